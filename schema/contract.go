@@ -56,6 +56,8 @@ type Skill struct {
 	Meta   SkillMeta `json:"meta"`
 	// Modules is the package with the skill's own npm dependencies, if it has any.
 	Modules Path `json:"modules,omitempty"`
+	// Problem is why the skill cannot be installed. It stops only a user who chooses this skill.
+	Problem *Error `json:"problem,omitempty"`
 }
 
 // SkillMeta is what clawd reads from SKILL.md's frontmatter.

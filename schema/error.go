@@ -24,11 +24,11 @@ func (p Pos) String() string {
 // together with [errors.Join]. The printer escapes control characters, so the
 // fields may hold text from plugins.
 type Error struct {
-	Summary string // the subject and the cause, on one line
-	Pos     Pos
-	Detail  string // supporting lines: both values, the end of a log
-	Fix     string // the next step, as a sentence and any lines to paste
-	Err     error  // for errors.Is and errors.As; not printed
+	Summary string `json:"summary"` // the subject and the cause, on one line
+	Pos     Pos    `json:"pos,omitzero"`
+	Detail  string `json:"detail,omitempty"` // supporting lines: both values, the end of a log
+	Fix     string `json:"fix,omitempty"`    // the next step, as a sentence and any lines to paste
+	Err     error  `json:"-"`                // for errors.Is and errors.As; not printed
 }
 
 // Errorf returns an Error with the formatted summary. A %w operand is wrapped.
