@@ -1,0 +1,290 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+const (
+	maxProblems  = 100 // reported for one file
+	maxNesting   = 64
+	maxOperators = 20_000
+)
+
+// hclFile reads values out of a config, and gathers every problem on the way.
+type hclFile struct {
+	path     string
+	text     []byte
+	vars     *hcl.EvalContext
+	private  map[int]bool // lines that may hold a secret, and so are never quoted
+	problems []*Error
+}
+
+func (f *hclFile) pos(r hcl.Range) Pos {
+	pos := linePos(f.path, f.text, r.Start.Line, r.Start.Byte)
+	if f.private[pos.Line] {
+		pos.Text = ""
+	}
+	return pos
+}
+
+func (f *hclFile) fail(r hcl.Range, err error) {
+	if len(f.problems) < maxProblems {
+		f.problems = append(f.problems, Problems(err)[0].At(f.pos(r)))
+	}
+}
+
+// check records err, if there is one, and reports whether all is well.
+func (f *hclFile) check(r hcl.Range, err error) bool {
+	if err != nil {
+		f.fail(r, err)
+	}
+	return err == nil
+}
+
+func (f *hclFile) diagnose(diags hcl.Diagnostics) bool {
+	for _, d := range diags {
+		r := hcl.Range{Start: hcl.InitialPos}
+		if d.Subject != nil {
+			r = *d.Subject
+		}
+		f.fail(r, &Error{Summary: strings.ToLower(d.Summary[:1]) + d.Summary[1:], Fix: d.Detail})
+	}
+	return len(diags) == 0
+}
+
+func (f *hclFile) parse() *hclsyntax.Body {
+	if !f.checkNesting() {
+		return nil
+	}
+	file, diags := hclsyntax.ParseConfig(f.text, f.path, hcl.InitialPos)
+	if f.diagnose(diags) {
+		return file.Body.(*hclsyntax.Body)
+	}
+	for _, problem := range f.problems { // with no syntax tree, only its words tell what a line holds
+		if line := strings.ToLower(problem.Pos.Text); soundsSecret(line) || strings.Contains(line, "env") {
+			problem.Pos.Text = ""
+		}
+	}
+	return nil
+}
+
+// checkNesting keeps the recursive parser within its stack. A short file whose
+// brackets look shallow cannot exhaust it, and is spared the second lexing.
+func (f *hclFile) checkNesting() bool {
+	depth, deepest := 0, 0
+	for _, c := range f.text {
+		switch c {
+		case '(', '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', ']', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	if deepest <= maxNesting && len(f.text) <= maxOperators {
+		return true
+	}
+	tokens, _ := hclsyntax.LexConfig(f.text, f.path, hcl.InitialPos)
+	depth, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOParen, hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
+			operators++ // a chain of indexes or directives nests too
+			depth++
+		case hclsyntax.TokenOBrace, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenCParen, hclsyntax.TokenCBrack, hclsyntax.TokenCBrace, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(0, depth-1)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenPercent, hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenDot,
+			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq,
+			hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
+			operators++
+		}
+		if depth > maxNesting || operators > maxOperators {
+			f.fail(token.Range, Errorf("the config nests more than %d deep, or has more than %d operators", maxNesting, maxOperators).
+				Fixf("Write it more simply."))
+			return false
+		}
+	}
+	return true
+}
+
+// attributes returns the values of a body's attributes. Those that are null are
+// left out, and those that are unknown or do not evaluate are reported.
+func (f *hclFile) attributes(body *hclsyntax.Body, where string, known, blocks []string) []attribute {
+	var attrs []attribute
+	for _, a := range body.Attributes {
+		switch {
+		case slices.Contains(blocks, a.Name):
+			f.fail(a.NameRange, Errorf("%s is a block, not an attribute", a.Name).Fixf(`Write it as: %s "name" { … }`, a.Name))
+		case !slices.Contains(known, a.Name):
+			f.fail(a.NameRange, Errorf("%s has no attribute %q", where, a.Name).Fixf("%s", didYouMean(a.Name, slices.Concat(known, blocks))))
+		case f.diagnose(hclsyntax.VisitAll(a.Expr, checkExpression)):
+			if value, diags := a.Expr.Value(f.vars); f.diagnose(diags) && !value.IsNull() {
+				attrs = append(attrs, attribute{a, value})
+			}
+		}
+	}
+	slices.SortFunc(attrs, func(a, b attribute) int { return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte })
+	for _, b := range body.Blocks {
+		switch {
+		case slices.Contains(blocks, b.Type):
+		case slices.Contains(known, b.Type):
+			f.fail(b.TypeRange, Errorf("%s is an attribute, not a block", b.Type).Fixf("Write it as: %s = { … }", b.Type))
+		default:
+			f.fail(b.TypeRange, Errorf("%s has no block %q", where, b.Type).Fixf("%s", didYouMean(b.Type, slices.Concat(blocks, known))))
+		}
+	}
+	return attrs
+}
+
+// checkExpression refuses what could cost far more than its length, and a key
+// given twice, of which HCL would silently keep the last.
+func checkExpression(node hclsyntax.Node) (diags hcl.Diagnostics) {
+	refuse := func(r hcl.Range, summary, fix string) {
+		diags = append(diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: summary, Detail: fix, Subject: &r})
+	}
+	switch e := node.(type) {
+	case *hclsyntax.ForExpr:
+		refuse(e.OpenRange, "a config cannot have a for expression", "Write the items out.")
+	case *hclsyntax.LiteralValueExpr:
+		if e.Val.Type() == cty.Number && e.Val.IsKnown() {
+			if exp := e.Val.AsBigFloat().MantExp(nil); exp > 1024 || exp < -1024 || e.Val.AsBigFloat().IsInf() {
+				refuse(e.SrcRange, "the number is out of range", "Put it in quotes if it is text.")
+			}
+		}
+	case *hclsyntax.ObjectConsExpr:
+		seen := map[string]bool{}
+		for _, item := range e.Items {
+			key := hcl.ExprAsKeyword(item.KeyExpr)
+			if wrapped, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok {
+				if quoted, ok := wrapped.Wrapped.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
+					if literal := quoted.Parts[0].(*hclsyntax.LiteralValueExpr).Val; literal.Type() == cty.String {
+						key = literal.AsString()
+					}
+				}
+			}
+			if key != "" && seen[key] {
+				refuse(item.KeyExpr.Range(), `key "`+key+`" is set twice`, "Keep one of them.")
+			}
+			seen[key] = true
+		}
+	}
+	return diags
+}
+
+type attribute struct {
+	*hclsyntax.Attribute
+	value cty.Value
+}
+
+func (f *hclFile) wrongType(a attribute, want, example string) {
+	f.fail(a.NameRange, Errorf("%s must be %s", a.Name, want).Fixf("Write it as: %s = %s", a.Name, example))
+}
+
+func (f *hclFile) boolean(a attribute) bool {
+	value, err := convert.Convert(a.value, cty.Bool)
+	if err != nil {
+		f.wrongType(a, "true or false", "true")
+		return false
+	}
+	return value.True()
+}
+
+// word returns a string attribute, trimmed, and "" if it is not one.
+func (f *hclFile) word(a attribute) string {
+	if a.value.Type() != cty.String || strings.TrimSpace(a.value.AsString()) == "" {
+		f.wrongType(a, "a string that is not empty", `"…"`)
+		return ""
+	}
+	return strings.TrimSpace(a.value.AsString())
+}
+
+// words returns a list of strings, trimmed, and never nil.
+func (f *hclFile) words(a attribute) []string {
+	words := []string{}
+	ok := a.value.Type().IsTupleType() || a.value.Type().IsListType()
+	if ok {
+		for _, item := range a.value.AsValueSlice() {
+			if ok = ok && item.Type() == cty.String && !item.IsNull(); ok {
+				words = append(words, strings.TrimSpace(item.AsString()))
+			}
+		}
+	}
+	if !ok {
+		f.wrongType(a, "a list of strings", `["…"]`)
+	}
+	return words
+}
+
+func (f *hclFile) isObject(a attribute) bool {
+	ok := a.value.Type().IsObjectType() || a.value.Type().IsMapType()
+	if !ok {
+		f.wrongType(a, "an object", `{ name = "…" }`)
+	}
+	return ok
+}
+
+// eachPair visits an object of strings in the order of its keys. Numbers and booleans count as their text.
+func (f *hclFile) eachPair(a attribute, visit func(key, value string)) {
+	if !f.isObject(a) {
+		return
+	}
+	pairs := a.value.AsValueMap()
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		switch value, err := convert.Convert(pairs[key], cty.String); {
+		case pairs[key].IsNull():
+		case err != nil || strings.Contains(value.AsString(), "\x00"):
+			f.fail(a.NameRange, Errorf("each value of %s must be a string, with no NUL in it", a.Name).Fixf(`Write it as: %s = { name = "…" }`, a.Name))
+		default:
+			visit(key, value.AsString())
+		}
+	}
+}
+
+func (f *hclFile) object(a attribute) json.RawMessage {
+	if !f.isObject(a) {
+		return nil
+	}
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	if enc.Encode(plainValue(a.value)) != nil {
+		f.fail(a.NameRange, Errorf("%s has a number that is not finite", a.Name).Fixf("Write the number out."))
+	}
+	return bytes.TrimSpace(out.Bytes())
+}
+
+func plainValue(v cty.Value) any {
+	switch t := v.Type(); {
+	case v.IsNull():
+		return nil
+	case t == cty.String:
+		return v.AsString()
+	case t == cty.Bool:
+		return v.True()
+	case t == cty.Number:
+		return json.Number(v.AsBigFloat().Text('f', -1))
+	case t.IsObjectType() || t.IsMapType():
+		object := map[string]any{}
+		for key, member := range v.AsValueMap() {
+			object[key] = plainValue(member)
+		}
+		return object
+	}
+	list := []any{}
+	for _, item := range v.AsValueSlice() {
+		list = append(list, plainValue(item))
+	}
+	return list
+}

@@ -1,0 +1,181 @@
+package schema
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	maxSourceBytes = 4096
+	sourceForms    = "Write github:owner/repo, gitlab:owner/repo, a git URL, path:folder or npm:package."
+)
+
+// ParseSource reads a source reference. A relative folder is taken from baseDir.
+// No error repeats a password or token.
+func ParseSource(raw, baseDir, home string) (Source, error) {
+	raw = strings.TrimSpace(raw)
+	s := Source{Raw: raw}
+	scheme, rest, _ := strings.Cut(raw, ":")
+	scheme = strings.ToLower(scheme)
+
+	var err error
+	switch {
+	case raw == "":
+		err = Errorf("the source is empty").Fixf(sourceForms)
+	case len(raw) > maxSourceBytes:
+		err = Errorf("the source is longer than %d bytes", maxSourceBytes).Fixf(sourceForms)
+	case hasControl(raw):
+		err = Errorf("the source contains a control character").Fixf("Type it again, on one line.")
+	case isBarePath(raw):
+		err = s.parsePath(raw, baseDir, home)
+	case hasCredentials(raw):
+		err = Errorf("the source has a password or token in it").
+			Fixf("Take it out, and let a git credential helper, an SSH key or GITHUB_TOKEN supply it.")
+	case scheme == "path":
+		err = s.parsePath(strings.TrimSpace(rest), baseDir, home)
+	case scheme == "npm":
+		err = s.parseNPM(strings.TrimSpace(rest))
+	default:
+		err = s.parseGit(scheme, rest)
+	}
+	if err != nil {
+		return Source{}, err
+	}
+	return s, nil
+}
+
+func isBarePath(raw string) bool {
+	first, _, _ := strings.Cut(raw, "/")
+	return first == "" || first == "." || first == ".." || first == "~"
+}
+
+func (s *Source) parsePath(dir, baseDir, home string) error {
+	if dir == "" {
+		return Errorf("path: names no folder").Fixf("Write path:./folder, or path:. for this one.")
+	}
+	s.Kind, s.Path = PathSource, absPath(dir, baseDir, home)
+	return nil
+}
+
+func absPath(name, baseDir, home string) string {
+	switch {
+	case name == "~" || strings.HasPrefix(name, "~/"):
+		return filepath.Join(home, name[1:])
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
+	}
+	return filepath.Join(baseDir, name)
+}
+
+func (s *Source) parseNPM(spec string) error {
+	s.Kind, s.Package = NPMSource, spec
+	if at := strings.LastIndex(spec, "@"); at > 0 {
+		s.Package, s.Range = spec[:at], strings.TrimSpace(spec[at+1:])
+	}
+	if !isPackageName(s.Package) {
+		return Errorf("%q is not an npm package name", s.Package).Fixf("Write npm:name or npm:@scope/name, and then any @version.")
+	}
+	if !only(s.Range, letters+digits+".-+_^~<>=*| ") || strings.HasPrefix(s.Range, "-") {
+		return Errorf("%q is not an npm version, range or tag", s.Range).Fixf("Write one such as npm:%s@^1.2.0.", s.Package)
+	}
+	return nil
+}
+
+func isPackageName(name string) bool {
+	if scoped, ok := strings.CutPrefix(name, "@"); ok {
+		scope, base, _ := strings.Cut(scoped, "/")
+		return isWord(scope) && isWord(base)
+	}
+	return isWord(name)
+}
+
+// isWord reports whether s can be a host, an owner or a package, and no option or parent folder.
+func isWord(s string) bool {
+	return s != "" && s[0] != '-' && s[0] != '.' && only(s, letters+digits+"._-")
+}
+
+// hasCredentials reports whether text has an address with a password or token.
+// It works on text that does not parse, since that is what errors quote.
+func hasCredentials(text string) bool {
+	if !strings.ContainsAny(text, "@?&") {
+		return false
+	}
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return r == '"' }) {
+		address, query, _ := strings.Cut(word, "?")
+		for param := range strings.SplitSeq(query, "&") {
+			if key, _, ok := strings.Cut(param, "="); ok && soundsSecret(key) {
+				return true
+			}
+		}
+		scheme, rest, isURL := strings.Cut(word, "://")
+		if !isURL {
+			rest = strings.TrimPrefix(strings.TrimPrefix(address, "github:"), "gitlab:")
+		}
+		if !strings.HasPrefix(word, "npm:") && !strings.HasPrefix(word, "path:") && secretUser(rest, isURL && strings.Contains(scheme, "http")) {
+			return true
+		}
+	}
+	return false
+}
+
+// secretUser looks at what comes before the @ of an address. A short user name
+// alone is what some forges' clone buttons give, and is no secret.
+func secretUser(address string, web bool) bool {
+	authority, _, _ := strings.Cut(address, "/")
+	at := strings.LastIndex(authority, "@")
+	if at < 0 { // a password may itself have a slash
+		_, port, _ := strings.Cut(authority[strings.LastIndex(authority, "]")+1:], ":")
+		return web && !only(port, digits) && strings.Contains(address, "@")
+	}
+	user := authority[:at]
+	for _, prefix := range []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"} {
+		if strings.HasPrefix(user, prefix) {
+			return true
+		}
+	}
+	return strings.Contains(user, ":") || strings.Contains(user, "%3a") || web && len(user) >= 20
+}
+
+func soundsSecret(lower string) bool {
+	for _, word := range []string{"token", "secret", "passw", "key", "auth", "credential"} {
+		if strings.Contains(lower, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// Same reports whether two references mean the same thing, so that a pin of one holds for the other.
+func (s Source) Same(other Source) bool { return s.identity() == other.identity() }
+
+func (s Source) identity() Source {
+	s.Raw = ""
+	s.URL = strings.TrimSuffix(s.URL, ".git")
+	s.Range = cmp.Or(s.Range, "latest")
+	lower := strings.ToLower(s.URL)
+	for _, forge := range []string{"github.com", "gitlab.com", "bitbucket.org", "codeberg.org"} { // these ignore letter case
+		for _, prefix := range []string{"https://" + forge + "/", "ssh://git@" + forge + "/", "git@" + forge + ":"} {
+			if strings.HasPrefix(lower, prefix) {
+				s.URL = lower
+			}
+		}
+	}
+	return s
+}
+
+// String returns the reference in a canonical form that ParseSource reads back.
+func (s Source) String() string {
+	switch s.Kind {
+	case PathSource:
+		if s.Path != strings.TrimSpace(s.Path) {
+			return "path:" + s.Path + "/"
+		}
+		return "path:" + s.Path
+	case NPMSource:
+		return strings.TrimSuffix("npm:"+s.Package+"@"+s.Range, "@")
+	case GitSource:
+		return s.gitString()
+	}
+	return ""
+}
