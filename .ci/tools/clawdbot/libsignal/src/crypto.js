@@ -1,0 +1,4 @@
+exports.calculateMAC = undefined;
+exports.decrypt = undefined;
+exports.encrypt = undefined;
+exports.deriveSecrets = undefined;

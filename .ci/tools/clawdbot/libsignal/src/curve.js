@@ -1,0 +1,3 @@
+exports.calculateSignature = undefined;
+exports.verifySignature = undefined;
+exports.generateKeyPair = undefined;
