@@ -68,4 +68,5 @@ type SkillMeta struct {
 	AnyBins    []string `json:"anyBins,omitempty"`
 	Env        []string `json:"env,omitempty"`
 	PrimaryEnv string   `json:"primaryEnv,omitempty"`
+	Key        string   `json:"key,omitempty"` // skillKey: its name in a host's skills.entries, if not Name
 }
