@@ -1,0 +1,73 @@
+package flake
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"clawd/schema"
+)
+
+// recipe returns the recipe whose output holds p, or the zero value.
+func (r *reader) recipe(p schema.Path) schema.Recipe {
+	id, _, _ := p.Out()
+	return r.recipes[id]
+}
+
+// gather gives a result the recipes that it reaches.
+func (r *reader) gather(result *Result) error {
+	roots := slices.Concat(result.Skills, result.Packages)
+	for _, native := range result.Native {
+		roots = append(roots, native.Dir)
+	}
+	if result.Pos.File == "" {
+		result.Pos.File = r.files.display(string(r.dir.Join("flake.nix")))
+	}
+	result.Recipes = schema.Recipes{}
+	for _, root := range roots {
+		if err := r.reach(result.Recipes, root); err != nil {
+			return err.At(result.Pos)
+		}
+	}
+	return nil
+}
+
+// downloads reports whether a package is made from a ready-made download, which is likely to suit one system only.
+func (r *reader) downloads(p schema.Path) bool {
+	reached := schema.Recipes{}
+	return r.reach(reached, p) == nil &&
+		slices.ContainsFunc(slices.Collect(maps.Values(reached)), func(recipe schema.Recipe) bool { return recipe.Download != nil })
+}
+
+// reach adds the recipes that a path depends on. Strings can be forged, so it
+// also refuses a mention of a tree or an output that this evaluation was not given.
+func (r *reader) reach(reached schema.Recipes, root schema.Path) *schema.Error {
+	const idLength = 32
+	for pending := []string{string(root)}; len(pending) > 0; {
+		text := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if strings.Contains(text, modelRoot) {
+			return unmodelled("a build that uses the files of nixpkgs or of another modelled input")
+		}
+		for _, rest := range strings.Split(text, schema.StoreRoot)[1:] {
+			if !slices.ContainsFunc(slices.Collect(maps.Keys(r.files.trees)), func(entry string) bool { return strings.HasPrefix(rest, entry) }) {
+				return schema.Errorf("a package refers to a tree that is outside the plugin and its inputs")
+			}
+		}
+		for _, rest := range strings.Split(text, schema.OutRoot)[1:] {
+			id := schema.RecipeID(rest[:min(idLength, len(rest))])
+			recipe, made := r.recipes[id]
+			if _, seen := reached[id]; seen || strings.HasPrefix(schema.OutRoot+string(id), schema.SelfOut) {
+				continue
+			}
+			if !made {
+				return schema.Errorf("a package refers to an output that the flake does not define")
+			}
+			reached[id] = recipe
+			data, _ := json.Marshal(recipe) //nolint:errchkjson // a recipe always encodes
+			pending = append(pending, string(data))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package flake
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"clawd/resolve/nix"
+	"clawd/schema"
+)
+
+// contract reads the first of the attributes that the hosts have used, newest first.
+func (r *reader) contract(outputs *nix.Attrs) (*Result, error) {
+	top := &fields{reader: r, set: outputs}
+	for _, attr := range []string{"openclawPlugin", "moltbotPlugin", "clawdbotPlugin", "clawdisPlugin"} {
+		if _, ok := outputs.Get(attr); !ok {
+			continue
+		}
+		pos := top.pos(attr)
+		v := top.forSystem(attr)
+		set, ok := v.(*nix.Attrs)
+		switch {
+		case top.err != nil:
+			return nil, top.err
+		case v == nil:
+			return nil, otherSystem(pos, "%s is null for %s", attr, r.System)
+		case !ok:
+			return nil, schema.Errorf("%s must be an attribute set, or a function from the system to one", attr).At(pos).
+				Fixf("Write %s = system: { name = …; skills = [ … ]; packages = [ … ]; };", attr)
+		}
+		f := &fields{reader: r, set: set}
+		result := f.plugin()
+		if result.Pos = pos; pos.Line == 0 {
+			result.Pos = f.anyPos()
+		}
+		return result, f.err
+	}
+	return nil, ErrNoContract
+}
+
+func otherSystem(pos schema.Pos, format string, args ...any) error {
+	err := schema.Errorf(format, args...).At(pos)
+	err.Err = errOtherSystem
+	return err
+}
+
+// forSystem returns an attribute's value for the system, be it a function of
+// the system, a set keyed by systems, or the same for all.
+func (f *fields) forSystem(name string) nix.Value {
+	v := f.get(name)
+	for range 3 { // eachDefaultSystem can put a function under a key
+		switch set := v.(type) {
+		case nil, bool, int64, float64, string, nix.Path, *nix.List:
+			return v
+		case *nix.Attrs:
+			if names := set.Names(); len(names) == 0 || slices.ContainsFunc(names, func(s string) bool { return !isSystem(s) }) {
+				return v
+			}
+			inner, ok := set.Get(string(f.System))
+			if !ok {
+				f.fail(otherSystem(f.pos(name), "%s has no entry for %s", name, f.System))
+			}
+			v = f.force(inner)
+		default:
+			v = f.call(v, f.systemArgument(v))
+		}
+	}
+	return v
+}
+
+func isSystem(name string) bool {
+	return strings.HasSuffix(name, "-linux") || strings.HasSuffix(name, "-darwin") || strings.HasSuffix(name, "-freebsd") || strings.HasSuffix(name, "-windows")
+}
+
+// systemArgument is the system's name, or for a function with a set pattern, those of system, pkgs and lib that it names.
+func (f *fields) systemArgument(fn nix.Value) nix.Value {
+	names := f.parameters(fn)
+	if len(names) == 0 {
+		return string(f.System)
+	}
+	pkgs, err := f.eval.Import(modelRoot + "nixpkgs/default.nix")
+	f.fail(err)
+	args := map[string]nix.Value{}
+	if set, ok := f.call(pkgs, nix.NewAttrs(nil)).(*nix.Attrs); ok {
+		args = members(set)
+	}
+	maps.DeleteFunc(args, func(name string, _ nix.Value) bool { return !slices.Contains(names, name) })
+	return nix.NewAttrs(args)
+}
+
+// entries returns the values of skills or packages: a list, one value, or a set of them by name.
+func (f *fields) entries(name string) []nix.Value {
+	v := f.forSystem(name)
+	if set, ok := v.(*nix.Attrs); ok {
+		if _, single := set.Get("outPath"); !single {
+			all := members(set)
+			var values []nix.Value
+			for _, key := range set.Names() {
+				values = append(values, all[key])
+			}
+			v = nix.NewList(values...)
+		}
+	}
+	return f.items(v)
+}
+
+func (f *fields) plugin() *Result {
+	result := &Result{Name: f.text("name"), Version: f.text("version"), Description: f.text("description")}
+	for _, v := range f.entries("skills") {
+		skill := f.path("skills", v)
+		if at := f.files.locate(skill); at.keep == nil && !at.hidden {
+			skill = at.root
+		}
+		result.Skills = appendNew(result.Skills, skill)
+	}
+	for _, v := range f.entries("packages") {
+		f.addPackage(result, "packages", v)
+	}
+	for _, v := range f.entries("plugins") {
+		p := f.fields(v, "an entry of plugins")
+		if p.get("enabled") != false {
+			result.Native = append(result.Native, Native{ID: p.text("id"), Dir: p.path("path", p.get("path"))})
+		}
+		f.fail(p.err)
+	}
+	f.needs(result)
+	return result
+}
+
+func (f *fields) needs(result *Result) {
+	needs := &result.Needs
+	v := f.forSystem("needs")
+	if set, ok := v.(*nix.Attrs); ok {
+		n := &fields{reader: f.reader, set: set}
+		needs.StateDirs, needs.Commands = n.texts("stateDirs"), n.texts("commands")
+		needs.RequiredEnv = n.texts("requiredEnv")
+		if _, older := n.get("env").(*nix.List); older {
+			needs.RequiredEnv = appendNew(needs.RequiredEnv, n.texts("env")...)
+		}
+		f.fail(n.err)
+		return
+	}
+	// A plain list has packages, their names in nixpkgs, and variables.
+	for _, item := range f.items(v) {
+		switch name, ok := item.(string); {
+		case !ok:
+			f.addPackage(result, "needs", item)
+		case name == strings.ToUpper(name):
+			needs.RequiredEnv = appendNew(needs.RequiredEnv, name)
+		default:
+			result.Packages = appendNew(result.Packages, f.machine(name))
+		}
+	}
+}
+
+func (f *fields) addPackage(result *Result, name string, v nix.Value) {
+	if set, ok := v.(*nix.Attrs); ok && f.err == nil && !f.available(set) {
+		f.fail(otherSystem(f.pos(name), "a package's meta.platforms leaves out %s", f.System))
+	}
+	out := f.path(name, v)
+	if f.err != nil {
+		return
+	}
+	if f.foreign[out] && f.downloads(out) {
+		f.fail(otherSystem(f.pos(name), "the flake takes a download from the packages of a system other than %s", f.System))
+	}
+	// Joining the machine's packages would install commands that hide the machine's own.
+	parts := []schema.Path{out}
+	if p := f.recipe(out).Phases; p != nil && p.Env["buildCommand"] == "" &&
+		slices.ContainsFunc(p.Join, func(part schema.Path) bool { return f.recipe(part).System != nil }) {
+		parts = p.Join
+	}
+	result.Packages = appendNew(result.Packages, parts...)
+	result.Version = cmp.Or(result.Version, f.recipe(out).Version)
+}
+
+// available consults meta.platforms. Nothing else in meta is evaluated, and
+// what cannot be read as a list of systems rules nothing out.
+func (r *reader) available(pkg *nix.Attrs) bool {
+	system, ok := string(r.System), true
+	f := &fields{reader: r, set: pkg}
+	f.child("meta", func(meta *fields) {
+		allowed, banned := meta.texts("platforms"), meta.texts("badPlatforms")
+		ok = (len(allowed) == 0 || slices.Contains(allowed, system)) && !slices.Contains(banned, system)
+	})
+	return ok || f.err != nil
+}
+
+func (r *reader) defaultPackage(outputs *nix.Attrs) (*Result, error) {
+	f := &fields{reader: r, set: outputs}
+	var v nix.Value
+	result := &Result{Pos: f.pos("packages")}
+	f.child("packages", func(systems *fields) {
+		systems.child(string(r.System), func(packages *fields) { v, result.Pos = packages.get("default"), packages.pos("default") })
+	})
+	if v == nil {
+		f.child("defaultPackage", func(systems *fields) { v = systems.get(string(r.System)) })
+	}
+	if f.err == nil && v == nil {
+		return nil, ErrNoPackage
+	}
+	f.addPackage(result, "packages", v)
+	if f.err != nil {
+		return nil, f.err
+	}
+	result.Name = r.recipe(result.Packages[0]).Name
+	return result, nil
+}
+
+func appendNew[T comparable](list []T, items ...T) []T {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,1 @@
+(import ./rust.nix).naersk.naersk

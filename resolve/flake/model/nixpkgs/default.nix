@@ -1,0 +1,42 @@
+# What `import nixpkgs { … }` gives: the builders, and for every other name a
+# package that the machine must supply.
+args:
+let
+  lib = import ./lib;
+  machine = import ./machine.nix;
+  platform = lib.systems.elaborate (args.system or args.localSystem or builtins.currentSystem);
+
+  base = pkgs: builtins.clawd.open
+    (import ./builders.nix pkgs // import ./writers.nix pkgs // import ./fetchers.nix // {
+      _type = "pkgs";
+      inherit lib pkgs;
+      inherit (platform) system;
+      hostPlatform = platform;
+      buildPlatform = platform;
+      targetPlatform = platform;
+      buildPackages = pkgs;
+      pkgsBuildHost = pkgs;
+      pkgsBuildBuild = pkgs;
+      pkgsHostTarget = pkgs;
+      path = ./.;
+      config = args.config or { };
+      overlays = args.overlays or [ ];
+
+      newScope = more: lib.callPackageWith (pkgs // more);
+      callPackage = lib.callPackageWith pkgs;
+      callPackages = pkgs.callPackage;
+      appendOverlays = more: import ./. (args // { overlays = pkgs.overlays ++ more; });
+      extend = overlay: pkgs.appendOverlays [ overlay ];
+
+      runtimeShell = "${pkgs.bash}/bin/bash";
+      nix-gitignore = rec {
+        # A tree in the store has nothing that git ignores.
+        gitignoreSource = patterns: src:
+          if patterns == [ ] || patterns == "" then src else builtins.clawd.unknown "nix-gitignore with patterns";
+        gitignoreRecursiveSource = gitignoreSource;
+      };
+    })
+    machine;
+in
+if args.crossSystem or null != null then builtins.clawd.unknown "cross-compilation (crossSystem)"
+else lib.fix (builtins.foldl' (lib.flip lib.extends) base (args.overlays or [ ]))

@@ -1,0 +1,94 @@
+package flake
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"clawd/resolve/nix"
+	"clawd/schema"
+)
+
+var (
+	errUnmodelled = errors.New("not modelled")
+	errFetch      = errors.New("an input could not be fetched")
+)
+
+// A reader is one evaluation of one flake for one system.
+type reader struct {
+	Options
+	ctx     context.Context
+	dir     schema.Path
+	eval    *nix.Evaluator
+	files   *files
+	recipes schema.Recipes
+	// foreign has the recipes that came from a package set for another system.
+	foreign map[schema.Path]bool
+	flakes  int // loaded so far
+}
+
+func newReader(ctx context.Context, dir schema.Path, opt Options) *reader {
+	r := &reader{Options: opt, ctx: ctx, dir: dir, recipes: schema.Recipes{}, foreign: map[schema.Path]bool{}}
+	r.files = &files{store: opt.Store, trees: map[string]string{}, subsets: map[schema.RecipeID]subset{}}
+	r.files.mount(dir, "")
+	r.eval = nix.New(ctx, nix.Options{
+		FS:       r.files,
+		System:   string(opt.System),
+		Display:  r.files.display,
+		Builtins: r.builtins(),
+		Internal: inModel,
+	})
+	return r
+}
+
+func (r *reader) read(rev string, want query) (*Result, error) {
+	root := &node{reader: r, dir: r.dir, info: revision(rev, 0, 0)}
+	if rev == "" {
+		const none = "0000000000000000000000000000000000000000"
+		root.info["dirtyRev"], root.info["dirtyShortRev"] = none+"-dirty", none[:7]+"-dirty"
+	}
+	_, err := root.load()
+	if err != nil {
+		return nil, err
+	}
+	result, err := want(r, root.outputs)
+	if err != nil {
+		return nil, err
+	}
+	if result.Description == "" {
+		result.Description = root.description
+	}
+	return result, r.gather(result)
+}
+
+// unmodelled refuses something that the model does not cover.
+func unmodelled(what string) *schema.Error {
+	err := &schema.Error{Summary: "clawd's model of nixpkgs does not cover " + what, Fix: useNix, Err: errUnmodelled}
+	switch lower := strings.ToLower(what); {
+	case strings.Contains(lower, "buildpython"):
+		err.Detail = "Its Python dependencies are pinned only by nixpkgs."
+	case strings.Contains(lower, "pnpm"):
+		err.Detail = "Its dependencies come as a pnpm store, which only Nix can reproduce and check."
+	}
+	return err
+}
+
+// place returns pos if a person can open it, or else the call that is under way.
+func (r *reader) place(pos schema.Pos) schema.Pos {
+	if pos.File == "" || inModel(pos.File) {
+		return r.eval.Pos()
+	}
+	return pos
+}
+
+// fileError names a file as the user knows it, and not by its place in the store.
+func (r *reader) fileError(name string, err error) error {
+	var problem *schema.Error
+	if errors.Is(err, fs.ErrNotExist) {
+		problem = schema.Errorf("%s does not exist", r.files.display(name)).Fixf("Add it to the plugin, or correct the path.")
+	} else if !errors.As(err, &problem) {
+		problem = schema.Errorf("cannot read %s: %w", r.files.display(name), err)
+	}
+	return problem.At(r.place(problem.Pos))
+}
