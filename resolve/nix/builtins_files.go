@@ -132,6 +132,15 @@ func (e *Evaluator) importFile(name string) Value {
 	if v, ok := e.imports[name]; ok {
 		return v
 	}
+	if e.opt.Parsed != nil {
+		if f := e.opt.Parsed(name); f != nil {
+			if _, ok := e.imports[f.path]; !ok {
+				e.imports[f.path] = &Thunk{code: f.root, env: &frame{}}
+			}
+			e.imports[name] = e.imports[f.path]
+			return e.imports[name]
+		}
+	}
 	file := e.nixFile(name)
 	if _, ok := e.imports[file]; !ok {
 		e.imports[file] = &Thunk{code: e.parse(e.readFile(file), file, nil).root, env: &frame{}}

@@ -25,6 +25,8 @@ type Options struct {
 	// Internal marks the files that a user cannot open. An error is placed at the
 	// nearest expression outside them, and has no position if there is none.
 	Internal func(file string) bool
+	// Parsed returns the file that importing a path gives, if the caller keeps it parsed, or nil.
+	Parsed func(path string) *File
 }
 
 // Evaluator runs Nix code. Its errors are *[schema.Error], and it stays usable
