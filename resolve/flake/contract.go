@@ -1,7 +1,8 @@
 package flake
 
 import (
-	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -10,11 +11,51 @@ import (
 	"clawd/schema"
 )
 
-// contract reads the first of the attributes that the hosts have used, newest first.
-func (r *reader) contract(outputs *nix.Attrs) (*Result, error) {
-	top := &fields{reader: r, set: outputs}
-	for _, attr := range []string{"openclawPlugin", "moltbotPlugin", "clawdbotPlugin", "clawdisPlugin"} {
-		if _, ok := outputs.Get(attr); !ok {
+// contractNames lists the attributes that the hosts have used, newest first.
+func contractNames() []string {
+	return []string{"openclawPlugin", "moltbotPlugin", "clawdbotPlugin", "clawdisPlugin"}
+}
+
+func (r *reader) contract(root *node) (*Result, error) {
+	if _, err := root.load(); err != nil {
+		// A flake that is only there for its developers must not stop a repository from being read another way.
+		beyondModel := errors.Is(err, errUnmodelled) || errors.Is(err, errFetch) || errors.Is(err, nix.ErrMissing)
+		if beyondModel && r.ctx.Err() == nil && !r.mayHaveContract(r.dir) {
+			return nil, ErrNoContract
+		}
+		return nil, err
+	}
+	top := &fields{reader: r, set: root.outputs}
+	result, err := r.contractIn(top)
+	if errors.Is(err, ErrNoContract) && top.get("allSystems") != nil && r.mayHaveContract(r.dir) {
+		// flake-parts keeps there whatever perSystem defines.
+		if f := r.fields(top.forSystem("allSystems"), "perSystem"); !top.fail(f.err) {
+			return r.contractIn(f)
+		}
+		return nil, top.err
+	}
+	return result, err
+}
+
+// mayHaveContract is false only if no Nix file in a folder names a contract.
+func (r *reader) mayHaveContract(dir schema.Path) bool {
+	entries, err := r.files.ReadDir(string(dir))
+	return err != nil || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if entry.IsDir() {
+			return r.mayHaveContract(dir.Join(entry.Name()))
+		}
+		if !strings.HasSuffix(entry.Name(), ".nix") {
+			return false
+		}
+		data, err := r.files.ReadFile(string(dir.Join(entry.Name())))
+		text := strings.ToLower(string(schema.Text(data)))
+		return err != nil || slices.ContainsFunc(contractNames(), func(name string) bool { return strings.Contains(text, strings.ToLower(name)) })
+	})
+}
+
+func (r *reader) contractIn(top *fields) (*Result, error) {
+	for _, attr := range contractNames() {
+		if _, ok := top.set.Own(attr); !ok {
 			continue
 		}
 		pos := top.pos(attr)
@@ -152,67 +193,4 @@ func (f *fields) needs(result *Result) {
 			result.Packages = appendNew(result.Packages, f.machine(name))
 		}
 	}
-}
-
-func (f *fields) addPackage(result *Result, name string, v nix.Value) {
-	if set, ok := v.(*nix.Attrs); ok && f.err == nil && !f.available(set) {
-		f.fail(otherSystem(f.pos(name), "a package's meta.platforms leaves out %s", f.System))
-	}
-	out := f.path(name, v)
-	if f.err != nil {
-		return
-	}
-	if f.foreign[out] && f.downloads(out) {
-		f.fail(otherSystem(f.pos(name), "the flake takes a download from the packages of a system other than %s", f.System))
-	}
-	// Joining the machine's packages would install commands that hide the machine's own.
-	parts := []schema.Path{out}
-	if p := f.recipe(out).Phases; p != nil && p.Env["buildCommand"] == "" &&
-		slices.ContainsFunc(p.Join, func(part schema.Path) bool { return f.recipe(part).System != nil }) {
-		parts = p.Join
-	}
-	result.Packages = appendNew(result.Packages, parts...)
-	result.Version = cmp.Or(result.Version, f.recipe(out).Version)
-}
-
-// available consults meta.platforms. Nothing else in meta is evaluated, and
-// what cannot be read as a list of systems rules nothing out.
-func (r *reader) available(pkg *nix.Attrs) bool {
-	system, ok := string(r.System), true
-	f := &fields{reader: r, set: pkg}
-	f.child("meta", func(meta *fields) {
-		allowed, banned := meta.texts("platforms"), meta.texts("badPlatforms")
-		ok = (len(allowed) == 0 || slices.Contains(allowed, system)) && !slices.Contains(banned, system)
-	})
-	return ok || f.err != nil
-}
-
-func (r *reader) defaultPackage(outputs *nix.Attrs) (*Result, error) {
-	f := &fields{reader: r, set: outputs}
-	var v nix.Value
-	result := &Result{Pos: f.pos("packages")}
-	f.child("packages", func(systems *fields) {
-		systems.child(string(r.System), func(packages *fields) { v, result.Pos = packages.get("default"), packages.pos("default") })
-	})
-	if v == nil {
-		f.child("defaultPackage", func(systems *fields) { v = systems.get(string(r.System)) })
-	}
-	if f.err == nil && v == nil {
-		return nil, ErrNoPackage
-	}
-	f.addPackage(result, "packages", v)
-	if f.err != nil {
-		return nil, f.err
-	}
-	result.Name = r.recipe(result.Packages[0]).Name
-	return result, nil
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -1,7 +1,6 @@
 package flake
 
 import (
-	"embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,17 +13,6 @@ import (
 	"clawd/generations/tree"
 	"clawd/schema"
 )
-
-//go:embed model
-var model embed.FS
-
-// The evaluator sees the embedded folder at modelRoot.
-const (
-	virtualRoot = "/clawd/"
-	modelRoot   = virtualRoot + "model/"
-)
-
-func inModel(file string) bool { return strings.HasPrefix(file, modelRoot) }
 
 // files is all that an evaluation can read: the model, the plugin's tree, the
 // inputs fetched so far, and filtered sources made from those.
@@ -78,15 +66,6 @@ func (s *files) real(name string) (string, subset, error) {
 	return file, at, err
 }
 
-// fromModel reads an embedded file. The rest of nixpkgs exists, though not here, so it is refused and not reported absent.
-func fromModel[T any](name string, read func(fs.FS, string) (T, error)) (T, error) {
-	v, err := read(model, strings.TrimPrefix(name, virtualRoot))
-	if err != nil {
-		err = unmodelled("the file " + strings.TrimPrefix(name, modelRoot))
-	}
-	return v, err
-}
-
 func (s *files) ReadFile(name string) ([]byte, error) {
 	if inModel(name) {
 		return fromModel(name, fs.ReadFile)
@@ -108,6 +87,18 @@ func (s *files) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	entries, err := os.ReadDir(dir)
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return at.below(e.Name()).hidden }), err
+}
+
+// ReadLink lets a file that is imported through a link find its neighbours. The target is checked when it is read.
+func (s *files) ReadLink(name string) (string, error) {
+	if _, _, err := s.real(name); err != nil {
+		return "", err
+	}
+	dir, _, err := s.real(path.Dir(name))
+	if err != nil {
+		return "", err
+	}
+	return os.Readlink(filepath.Join(dir, path.Base(name)))
 }
 
 func (s *files) Lstat(name string) (fs.FileInfo, error) {

@@ -65,7 +65,7 @@ var errOtherSystem = errors.New("not available for this system")
 const useNix = `Set builder = "nix" in the plugin's block to let an installed Nix evaluate and build it.`
 
 // A query picks the part of a flake's outputs that a caller wants.
-type query func(r *reader, outputs *nix.Attrs) (*Result, error)
+type query func(r *reader, root *node) (*Result, error)
 
 func evaluate(ctx context.Context, dir schema.Path, rev string, opt Options, want query) (*Result, error) {
 	result, err := newReader(ctx, dir, opt).read(rev, want)

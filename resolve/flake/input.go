@@ -2,6 +2,7 @@ package flake
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"strings"
@@ -152,8 +153,10 @@ func (n *node) locate(in input) (schema.Path, error) {
 		return dir, nil
 	}
 	if source.Rev == "" && source.NarHash == "" || source.Type == "indirect" {
-		return "", schema.Errorf("the input %q (%s) is not locked", in.name, source).At(in.pos).
-			Fixf("Run `nix flake lock` in the plugin and commit flake.lock, or add ?rev=<commit> to the input's url.")
+		return "", &schema.Error{
+			Summary: fmt.Sprintf("the input %q (%s) is not locked", in.name, source), Pos: in.pos, Err: errFetch,
+			Fix: "Run `nix flake lock` in the plugin and commit flake.lock, or add ?rev=<commit> to the input's url.",
+		}
 	}
 	if source.Type == "tarball" && !in.isFlake {
 		out, err := n.download(true, nix.NewAttrs(map[string]nix.Value{"url": source.URL, "hash": source.NarHash}))

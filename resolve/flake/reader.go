@@ -12,7 +12,7 @@ import (
 
 var (
 	errUnmodelled = errors.New("not modelled")
-	errFetch      = errors.New("an input could not be fetched")
+	errFetch      = errors.New("an input cannot be fetched")
 )
 
 // A reader is one evaluation of one flake for one system.
@@ -38,6 +38,7 @@ func newReader(ctx context.Context, dir schema.Path, opt Options) *reader {
 		Display:  r.files.display,
 		Builtins: r.builtins(),
 		Internal: inModel,
+		Parsed:   parsedModel,
 	})
 	return r
 }
@@ -48,11 +49,7 @@ func (r *reader) read(rev string, want query) (*Result, error) {
 		const none = "0000000000000000000000000000000000000000"
 		root.info["dirtyRev"], root.info["dirtyShortRev"] = none+"-dirty", none[:7]+"-dirty"
 	}
-	_, err := root.load()
-	if err != nil {
-		return nil, err
-	}
-	result, err := want(r, root.outputs)
+	result, err := want(r, root)
 	if err != nil {
 		return nil, err
 	}

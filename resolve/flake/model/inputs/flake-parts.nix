@@ -35,7 +35,7 @@ let
         (name: builtins.mapAttrs (_: config: config.${name} or { }) bySystem);
       outputs = top.config.flake or { };
     in
-    outputs // builtins.mapAttrs (name: values: lib.recursiveUpdate values (outputs.${name} or { })) transposed;
+    { allSystems = bySystem; } // outputs // builtins.mapAttrs (name: values: lib.recursiveUpdate values (outputs.${name} or { })) transposed;
 in
 {
   lib = flake-parts-lib;

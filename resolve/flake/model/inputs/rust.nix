@@ -43,7 +43,7 @@ let
       let attrs = if lib.isStringLike given then { src = given; } else { src = given.root; } // given;
       in wrapCargo pkgs [ "cargoBuild" "cargoBuildOptions" "cargoOptions" "override" "overrideMain" ] attrs;
   };
-  naersk = { pkgs, cargo ? null, rustc ? null }: naerskLib pkgs;
+  naersk = { pkgs, ... }: naerskLib pkgs;
 in
 {
   rust-overlay = {

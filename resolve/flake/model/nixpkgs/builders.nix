@@ -49,6 +49,16 @@ let
   };
 
   runCommand = name: attrs: buildCommand: builder "plain" ({ inherit name buildCommand; } // attrs);
+  placeholders = vars: lib.flatten (lib.mapAttrsToList
+    (name: value: lib.optionals (value != null) [ "--replace-fail" "@${name}@" (toString value) ]) vars);
+  substitute = { src, substitutions ? [ ], name ? baseNameOf src, dir ? null, isExecutable ? false, ... }@attrs:
+    let target = "\"$out\"" + lib.optionalString (dir != null) "/${lib.escapeShellArg "${dir}/${name}"}";
+    in runCommand name (removeAttrs attrs [ "src" "substitutions" ]) ''
+      ${lib.optionalString (dir != null) ''mkdir -p "$out"/${lib.escapeShellArg dir}''}
+      substitute ${lib.escapeShellArg src} ${target} ${lib.escapeShellArgs substitutions}
+      ${lib.optionalString isExecutable "chmod +x ${target}"}
+      runHook postInstall
+    '';
   join = attrs: builder "join" (removeAttrs attrs [ "postBuild" ] // { buildCommand = attrs.postBuild or ""; });
 in
 lib.genAttrs (map (minor: "buildGo1${toString minor}Module") (lib.range 17 40)) (_: go)
@@ -67,6 +77,13 @@ lib.genAttrs (map (minor: "buildGo1${toString minor}Module") (lib.range 17 40)) 
     dontFixup = true;
     installPhase = ''mkdir -p "$out" && cp -R . "$out/"'';
   });
+
+  replaceVars = src: vars: substitute { inherit src; substitutions = placeholders vars; };
+  replaceVarsWith = attrs: substitute (removeAttrs attrs [ "replacements" ] // { substitutions = placeholders attrs.replacements; });
+  inherit substitute;
+  linkFarm = name: entries: runCommand name { } (lib.concatLines ([ ''mkdir -p "$out"'' ] ++ map
+    (entry: ''mkdir -p "$out"/${lib.escapeShellArg (dirOf entry.name)} && ln -s ${lib.escapeShellArg entry.path} "$out"/${lib.escapeShellArg entry.name}'')
+    (if builtins.isList entries then entries else lib.mapAttrsToList (name: path: { inherit name path; }) entries)));
 
   symlinkJoin = attrs: if attrs ? stripPrefix then clawd.unknown "symlinkJoin's stripPrefix" else join attrs;
   buildEnv = attrs:

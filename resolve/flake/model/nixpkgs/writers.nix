@@ -47,6 +47,8 @@ rec {
       ) + text);
     });
 
+  formats = clawd.open (lib.genAttrs [ "json" "yaml" ] (_: _: { generate = writers.writeJSON; }))
+    (name: clawd.unknown "pkgs.formats.${name}");
   writers = clawd.open
     {
       writeBash = name: text: if builtins.isString text then writeShellScript name text else clawd.unknown "writeBash with options";
