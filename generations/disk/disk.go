@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // A Hook sees each step before it happens. An error takes the step's place.
@@ -20,6 +22,11 @@ var hook atomic.Pointer[Hook]
 func Intercept(h Hook) (restore func()) {
 	previous := hook.Swap(&h)
 	return func() { hook.Store(previous) }
+}
+
+// TakesSpace reports whether a full disk fails the step.
+func TakesSpace(op string) bool {
+	return op == "create" || op == "write" || op == "replace" || op == "mkdir" || op == "symlink"
 }
 
 func step(op, path string, do func() error) error {
@@ -46,7 +53,7 @@ func uninterrupted(do func() error) error {
 
 // Absent reports whether err says that there is nothing at a path.
 func Absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
 }
 
 // Mkdir makes one folder.
@@ -72,6 +79,38 @@ func MkdirAll(path string, mode fs.FileMode) (made int, err error) {
 	return made, err
 }
 
+// Exists reports whether anything is at path, a dangling link included.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !Absent(err)
+}
+
+// List returns the sorted names in a folder, and none if it is missing.
+func List(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, unlessAbsent(err)
+}
+
+// Size returns the space that a tree takes up.
+func Size(path string) (bytes int64) {
+	_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := entry.Info(); err == nil {
+				stat := info.Sys().(*syscall.Stat_t)
+				if info.IsDir() || stat.Nlink == 1 {
+					bytes += stat.Blocks * 512
+				}
+			}
+		}
+		return nil // what cannot be read is not counted
+	})
+	return bytes
+}
+
 // WithParent calls create, and again after making path's folder if that is missing.
 func WithParent(path string, create func() error) error {
 	err := create()
@@ -89,6 +128,11 @@ func Symlink(target, path string) error {
 	return step("symlink", path, func() error { return syscall.Symlink(target, path) })
 }
 
+// Hardlink gives from, which it does not follow, the second name path.
+func Hardlink(from, path string) error {
+	return step("link", path, func() error { return unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, path, 0) })
+}
+
 // Rename moves from onto path.
 func Rename(from, path string) error {
 	return step("rename", path, func() error { return syscall.Rename(from, path) })
@@ -104,11 +148,13 @@ func Unlink(path string) error {
 	return unlessAbsent(step("unlink", path, func() error { return syscall.Unlink(path) }))
 }
 
-// Rmdir removes an empty folder. It leaves anything else, without an error.
+// Rmdir removes an empty folder. It leaves anything else, or one that it may not remove, without an error.
 func Rmdir(path string) error {
 	err := step("rmdir", path, func() error { return syscall.Rmdir(path) })
-	if errors.Is(err, fs.ErrExist) || errors.Is(err, syscall.EBUSY) { // ErrExist includes ENOTEMPTY
-		return nil
+	for _, stays := range []error{fs.ErrExist, fs.ErrPermission, syscall.EBUSY, syscall.EROFS} { // ErrExist includes ENOTEMPTY
+		if errors.Is(err, stays) {
+			return nil
+		}
 	}
 	return unlessAbsent(err)
 }

@@ -37,7 +37,7 @@ func init() {
 		case kind == "eio" && count == at:
 			return syscall.EIO
 		case kind == "enospc" && count == at,
-			kind == "full" && count >= at && (op == "create" || op == "write" || op == "mkdir" || op == "symlink"):
+			kind == "full" && count >= at && TakesSpace(op):
 			return syscall.ENOSPC
 		}
 		return nil

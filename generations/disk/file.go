@@ -3,8 +3,11 @@ package disk
 import (
 	"cmp"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/google/renameio/v2"
 )
 
 // File is a new file, open for writing. Unlike an os.File it costs no system
@@ -56,6 +59,15 @@ func WriteNew(path string, data []byte, mode fs.FileMode) error {
 	return cmp.Or(err, f.Close())
 }
 
+// Replace publishes a file durably. A kill may leave a temporary file in the same folder.
+func Replace(path string, data []byte) error {
+	dir := filepath.Dir(path)
+	if err := step("replace", path, func() error { return renameio.WriteFile(path, data, 0o644, renameio.WithTempDir(dir)) }); err != nil {
+		return err
+	}
+	return Sync(dir)
+}
+
 // Overwrite writes data over the start of a file that exists.
 func Overwrite(path string, data []byte) error {
 	return step("write", path, func() error {
@@ -101,16 +113,4 @@ func withOpen(path string, flags int, use func(fd int) error) error {
 	}
 	defer syscall.Close(fd)
 	return use(fd)
-}
-
-// Sync makes one file's content, or one folder's names, durable.
-func Sync(path string) error {
-	return step("fsync", path, func() error { return withOpen(path, syscall.O_RDONLY, fsync) })
-}
-
-// SyncFS makes everything on path's file system durable.
-func SyncFS(path string) error {
-	return step("syncfs", path, func() error {
-		return withOpen(path, syscall.O_RDONLY, syncfs)
-	})
 }

@@ -87,7 +87,7 @@ func (s *Store) fill(ctx context.Context, e Entry, fill func(dir string) (Info, 
 func (s *Store) remove(entries ...Entry) error {
 	marked := false
 	for _, e := range entries {
-		if _, err := os.Lstat(s.markerPath(e)); disk.Absent(err) {
+		if !disk.Exists(s.markerPath(e)) {
 			continue
 		}
 		if err := disk.Unlink(s.markerPath(e)); err != nil {

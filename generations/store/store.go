@@ -64,7 +64,13 @@ func safe(r rune) bool {
 // Valid reports whether e has the form of an entry's name.
 func (e Entry) Valid() bool {
 	return len(e) > keyLength && e[keyLength] == '-' && strings.Trim(string(e[:keyLength]), "0123456789abcdef") == "" &&
-		!strings.ContainsFunc(string(e), func(r rune) bool { return !safe(r) })
+		strings.TrimLeftFunc(string(e), safe) == ""
+}
+
+// Leading returns the entry that a text starts with.
+func Leading(text string) (Entry, bool) {
+	e := Entry(text[:len(text)-len(strings.TrimLeftFunc(text, safe))])
+	return e, e.Valid()
 }
 
 // Label returns the readable part of the name.

@@ -1,10 +1,8 @@
 package tree
 
 import (
-	"cmp"
 	"crypto/rand"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
 
@@ -32,7 +30,7 @@ func Seal(root string) error {
 			mode = 0o555
 		}
 		if !info.IsDir() && info.Sys().(*syscall.Stat_t).Nlink > 1 {
-			return unshare(file, mode, info.Size())
+			return unshare(file, mode)
 		}
 		if info.Mode()&^fs.ModeDir == mode {
 			return nil
@@ -42,19 +40,9 @@ func Seal(root string) error {
 }
 
 // unshare replaces a hard link with a copy, and leaves the other names as they are.
-func unshare(file string, mode fs.FileMode, size int64) error {
-	in, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
+func unshare(file string, mode fs.FileMode) error {
 	temp := filepath.Join(filepath.Dir(file), rand.Text())
-	out, err := disk.Create(temp, mode)
-	if err != nil {
-		return err
-	}
-	_, err = pour(out, in, size)
-	if err := cmp.Or(err, out.Close()); err != nil {
+	if err := disk.CopyFile(file, temp, mode); err != nil {
 		return err
 	}
 	return disk.Rename(temp, file)
