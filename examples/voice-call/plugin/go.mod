@@ -1,0 +1,3 @@
+module voicecall
+
+go 1.20
