@@ -1,0 +1,224 @@
+package contract
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"clawd/schema"
+)
+
+// found is a folder with a SKILL.md.
+type found struct {
+	named string // the path that led to it
+	dir   string // the same, with links followed
+	skill schema.Skill
+}
+
+// ReadSkills reads the skill at root/rel on disk, or the skills below it. as is the Path of root/rel.
+func ReadSkills(root, rel string, as schema.Path) ([]schema.Skill, error) {
+	rel = path.Clean(rel)
+	all, _, err := newFiles(root, as).skillsAt(rel, "")
+	if err != nil {
+		return nil, err
+	}
+	skills := make([]schema.Skill, len(all))
+	for i, s := range all {
+		inner, _ := below(rel, s.named)
+		skills[i] = s.skill
+		skills[i].Dir = as.Join(inner)
+	}
+	return skills, nil
+}
+
+// skillsAt reads a path that a contract names: a skill, its SKILL.md, or a folder of skills.
+// rootName is the folder name for a skill that is the whole tree.
+func (f *files) skillsAt(rel, rootName string) (all []found, notes []string, err error) {
+	if strings.EqualFold(path.Base(rel), schema.SkillFile) && f.is(isFile, rel) {
+		rel = path.Dir(rel)
+	}
+	if _, err := f.folder(rel); err != nil {
+		return nil, nil, err
+	}
+	if all, notes = f.discover(rel, rootName); all == nil {
+		err = cmp.Or[error](f.hole(rel), schema.Errorf("%s has no %s", rel, schema.SkillFile).Fixf("Name a skill's folder, or a folder of them."))
+	}
+	return all, notes, err
+}
+
+// discover finds the skills in and below a folder. It does not look inside a
+// skill, and visits each folder once, by its own path before any link to it.
+func (f *files) discover(start, rootName string) (all []found, notes []string) {
+	top, _, _ := f.resolve(start)
+	visited := map[string]bool{}
+	queue := []string{start}
+	var visit func(named, dir string)
+	visit = func(named, dir string) {
+		if visited[dir] {
+			return
+		}
+		visited[dir] = true
+		if file := f.skillFile(dir); file != "" {
+			all = append(all, found{named, dir, f.readSkill(named, dir, file, rootName)})
+			return
+		}
+		for _, entry := range f.list(dir) {
+			switch name := entry.Name(); {
+			case neverHoldsSkills(name) && path.Base(dir) != "skills", name == "node_modules":
+			case entry.IsDir():
+				visit(join(named, name), join(dir, name))
+			case kindOf(entry.Type()) == isLink:
+				queue = append(queue, join(named, name))
+			}
+		}
+	}
+	for i := 0; i < len(queue); i++ {
+		dir, k, err := f.resolve(queue[i])
+		if _, encloses := below(dir, top); k == isDir && (i == 0 || !encloses) {
+			visit(queue[i], dir)
+		} else if err != nil && path.Base(path.Dir(queue[i])) == "skills" {
+			notes = append(notes, "left out "+queue[i]+": the link dangles or leaves the source")
+		}
+	}
+	all, more := choose(start, all)
+	return all, append(notes, more...)
+}
+
+func neverHoldsSkills(name string) bool {
+	switch name {
+	case ".git", "testdata", "vendor", "fixtures", "__fixtures__", "test-fixtures", ".venv", "venv", "site-packages", "__pycache__":
+		return true
+	}
+	return false
+}
+
+// skillFile returns the name of a folder's SKILL.md in whatever letter case it has, or "".
+func (f *files) skillFile(dir string) string {
+	for _, entry := range f.list(dir) { // capitals sort first
+		if strings.EqualFold(entry.Name(), schema.SkillFile) && !entry.IsDir() {
+			return entry.Name()
+		}
+	}
+	return ""
+}
+
+func (f *files) readSkill(named, dir, file, rootName string) schema.Skill {
+	skill := schema.Skill{Dir: f.path(dir), Folder: path.Base(named), File: file}
+	pos := schema.Pos{File: join(dir, file)}
+	text, err := f.text(pos.File)
+	if err == nil {
+		skill.Meta, err = schema.ParseSkill(pos, text)
+	}
+	if named == "." {
+		skill.Folder = rootName
+	}
+	// A hidden folder, such as .claude, would hide the skill from the hosts too.
+	if schema.CheckName("", skill.Folder) != nil && schema.CheckName("", skill.Meta.Name) == nil {
+		skill.Folder = skill.Meta.Name
+	}
+	skill.Meta.Name = cmp.Or(skill.Meta.Name, skill.Folder)
+	if err = cmp.Or(err, schema.CheckName("skill folder", skill.Folder), f.hole(dir)); err != nil {
+		skill.Problem = schema.Problems(placed(err, func() schema.Pos { return pos }))[0]
+	}
+	return skill
+}
+
+// rank says how likely a place is to hold the original of a skill, and not a copy or a sample.
+type rank int
+
+const (
+	inSkills rank = iota
+	inView
+	forAnyAgent
+	forOneAgent
+	sample
+)
+
+func rankOf(rel string) rank {
+	parts := strings.Split(rel, "/")
+	place := inView
+	for i, part := range parts {
+		switch {
+		case part == "skills" && (i == 0 || place > inView): // what follows are categories and skills
+			if i == 0 {
+				return inSkills
+			}
+			return place
+		case i > 0 && parts[i-1] == "skills":
+		case slices.Contains([]string{"template", "templates", "example", "examples", "samples", "test", "tests", "__tests__"}, part):
+			return sample
+		case i == 0 && (part == ".agents" || part == ".claude"):
+			place = forAnyAgent
+		case part != "." && part[0] == '.':
+			place = forOneAgent
+		}
+	}
+	return place
+}
+
+// choose keeps one of each skill that a tree has several copies of, and leaves
+// out samples unless there is nothing else. The result is sorted by folder.
+func choose(start string, all []found) (kept []found, notes []string) {
+	ranks := make(map[string]rank, len(all))
+	for _, s := range all {
+		rel, _ := below(start, s.named)
+		ranks[s.named] = rankOf(rel)
+		if path.Base(start) == "skills" {
+			ranks[s.named] = inSkills
+		}
+	}
+	slices.SortStableFunc(all, func(a, b found) int {
+		return cmp.Or(cmp.Compare(ranks[a.named], ranks[b.named]), cmp.Compare(strings.Count(a.named, "/"), strings.Count(b.named, "/")))
+	})
+	byName, byFolder := map[string]found{}, map[string]found{}
+	for _, s := range all {
+		place, folder := ranks[s.named], strings.ToLower(s.skill.Folder)
+		namesake, nameTaken := byName[s.skill.Meta.Name]
+		_, folderTaken := byFolder[folder]
+		switch {
+		case place == sample && ranks[all[0].named] != sample:
+			notes = append(notes, fmt.Sprintf("left out %s: it looks like a sample", s.named))
+			continue
+		case place >= forAnyAgent && nameTaken:
+			continue
+		case nameTaken && (folderTaken || ranks[namesake.named] != place):
+			notes = append(notes, fmt.Sprintf("left out %s: %s has the same name", s.named, namesake.named))
+			continue
+		case folderTaken && schema.CheckName("", s.skill.Meta.Name) == nil:
+			s.skill.Folder, folder = s.skill.Meta.Name, strings.ToLower(s.skill.Meta.Name)
+		}
+		if other, taken := byFolder[folder]; taken {
+			notes = append(notes, fmt.Sprintf("left out %s: %s has the same folder name", s.named, other.named))
+			continue
+		}
+		byName[s.skill.Meta.Name], byFolder[folder] = s, s
+		kept = append(kept, s)
+	}
+	slices.SortFunc(kept, func(a, b found) int { return strings.Compare(a.skill.Folder, b.skill.Folder) })
+	return kept, notes
+}
+
+// addSkills adds skills to the contract, each once, with their npm dependencies.
+// It comes after the commands, whose package a skill in the same folder shares.
+func (r *reader) addSkills(all []found) error {
+	byFolder := map[string]found{}
+	for _, s := range all {
+		folder := strings.ToLower(s.skill.Folder)
+		if other, taken := byFolder[folder]; taken && other.skill.Dir != s.skill.Dir {
+			return schema.Errorf("the skills %s and %s have the same folder name", other.named, s.named).Fixf("Rename one of the folders.")
+		} else if taken {
+			continue
+		}
+		byFolder[folder] = s
+		if s.skill.Problem == nil && s.skill.Dir == r.path(s.dir) {
+			var err error
+			if s.skill.Modules, err = r.skillModules(s.dir); err != nil {
+				s.skill.Problem = schema.Problems(err)[0]
+			}
+		}
+		r.c.Skills = append(r.c.Skills, s.skill)
+	}
+	return nil
+}
