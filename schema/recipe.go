@@ -57,6 +57,10 @@ type TextFile struct {
 type NixBuild struct {
 	Flake Path   `json:"flake"` // the folder with flake.nix
 	Attr  string `json:"attr"`  // a Nix expression over `flake` that yields the package
+	// Rev is what the flake sees as self.rev.
+	Rev string `json:"rev,omitempty"`
+	// Copy, if set, is where the output has a real copy of what Attr yields, in place of links to its commands.
+	Copy string `json:"copy,omitempty"`
 }
 
 // Phases is a derivation as nixpkgs' stdenv runs it: unpack, patch, configure,

@@ -55,3 +55,9 @@ func (s System) Arch() string {
 	}
 	return "arm64"
 }
+
+// Unavailable is the error for a plugin that supports some systems, but not this one.
+func Unavailable(system System, supported []System) *Error {
+	return Errorf("not available for %s, only for %s", system, JoinSystems(supported)).
+		Fixf(`Leave it out on this machine, with a condition such as enable = os == %q && arch == %q.`, supported[0].OS(), supported[0].Arch())
+}

@@ -48,7 +48,8 @@ func askNix(t *testing.T, dir string, sources []string) []string {
 	for i, src := range sources {
 		name := fmt.Sprintf("case%d.nix", i)
 		testkit.Write(t, dir, map[string]string{name: " " + src})
-		fmt.Fprintf(&script, "builtins.trace \"answer %d ${builtins.toJSON (import ./%s)}\" 0\n", i, name)
+		// The stray bracket ends the wait for more input that follows an unexpected end of file.
+		fmt.Fprintf(&script, "builtins.trace \"answer %d ${builtins.toJSON (import ./%s)}\" 0\n)\n", i, name)
 	}
 	script.WriteString(`builtins.trace "finished" 0` + "\n")
 	testkit.Write(t, dir, map[string]string{"script": script.String()})
