@@ -55,7 +55,7 @@ func (g *gateway) Supplies(variable string, skill schema.SkillMeta) bool {
 	if skill.Name == "" {
 		return false
 	}
-	entry := g.config.object("skills", "entries", skill.Name)
+	entry := g.config.object("skills", "entries", cmp.Or(skill.Key, skill.Name))
 	// An apiKey that is an object refers to one of OpenClaw's secret providers.
 	hasKey := entry.text("apiKey") != "" || len(entry.object("apiKey")) > 0
 	return entry.text("env", variable) != "" || hasKey && variable == skill.PrimaryEnv

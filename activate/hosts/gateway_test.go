@@ -70,7 +70,7 @@ func TestSupplies(t *testing.T) {
 		}
 		same(t, supplied(schema.SkillMeta{}), "DOT", "TOP", "VARS")
 		same(t, supplied(schema.SkillMeta{Name: "courts", PrimaryEnv: "KEY"}), "DOT", "TOP", "VARS", "OWN", "KEY")
-		same(t, supplied(schema.SkillMeta{Name: "other", PrimaryEnv: "KEY"}), "DOT", "TOP", "VARS", "OTHERS")
+		same(t, supplied(schema.SkillMeta{Name: "courts", Key: "other", PrimaryEnv: "KEY"}), "DOT", "TOP", "VARS", "OTHERS")
 	}
 	m := newMachine(t, files{".claude/settings.json": `{"env": {"KEY": "x"}}`})
 	if !m.host("claude").Supplies("KEY", schema.SkillMeta{}) {

@@ -82,3 +82,28 @@ func TestRunningGatewaysFollowASwitch(t *testing.T) {
 		}
 	})
 }
+
+func TestRealHostsLoadANativePlugin(t *testing.T) {
+	forEachRealHost(t, func(m *machine, host *hosttest.Host) {
+		native := func(name, kind string) (schema.Installed, string) {
+			content := files{
+				kind + ".plugin.json": `{"id": "` + name + `", "configSchema": {"type": "object"}, "contracts": {"tools": ["greet"]}}`,
+				"package.json":        `{"name": "` + name + `", "type": "module", "` + kind + `": {"extensions": ["./index.js"]}}`,
+				"name.js":             `export const name = 'greet'`,
+				"index.js": `import {name} from './name.js'
+					export default {id: '` + name + `', register: (api) => api.registerTool({name, description: name, parameters: {type: 'object'}, execute() {}})}`,
+			}
+			return schema.Installed{Name: name, NativeIDs: files{kind: name}, NativeFiles: slices.Collect(maps.Keys(content))}, m.store(content)
+		}
+		ours, oursDir := native("hello", host.Kind)
+		foreign, foreignDir := native("foreign", "other")
+		bundle := m.store(files{"plugin.json": "{}"})
+		m.write(files{"." + host.Kind + "/" + host.Kind + ".json": `{plugins: {slots: {memory: "none"}, entries: {hello: {enabled: true}}}}`})
+		m.apply(m.selected(false), files{"native/hello": oursDir, "native/foreign": foreignDir, "extensions/hello": bundle, "extensions/foreign": bundle}, ours, foreign)
+
+		listed := host.Plugins(m)
+		if got := listed["hello"]; got.Status != "loaded" || got.Origin != "global" || listed["foreign"].ID != "" {
+			m.Errorf("listed %+v and %+v", got, listed["foreign"])
+		}
+	})
+}
