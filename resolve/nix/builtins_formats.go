@@ -2,7 +2,9 @@ package nix
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
+	"sync"
 
 	"clawd/schema"
 
@@ -32,6 +34,7 @@ func (t table) formats() {
 	})
 	t.def("fromTOML", 1, func(e *Evaluator, args []Value) Value {
 		text := e.document(args[0])
+		e.countTOMLKeys(text)
 		var data map[string]any
 		if _, err := toml.Decode(text, &data); err != nil {
 			e.failf("invalid TOML: %s", shorten(strings.TrimPrefix(err.Error(), "toml: "), 200))
@@ -48,6 +51,37 @@ func (e *Evaluator) document(v Value) string {
 		e.allocEach(strings.Count(text, mark), entrySize)
 	}
 	return string(schema.Text([]byte(text)))
+}
+
+var tomlStringOrComment = sync.OnceValue(func() *regexp.Regexp {
+	// Each form also ends where the text or line does, so no search is ever in vain.
+	return regexp.MustCompile(`"""(?s:\\.?|[^\\])*?(?:"{3,5}|\z)|'''(?s:.)*?(?:'{3,5}|\z)|"(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*`)
+})
+
+// countTOMLKeys bounds what the decoder spends on deep nesting and long keys: it
+// recurses without a limit, and spells out the full name of every key.
+func (e *Evaluator) countTOMLKeys(text string) {
+	e.work(2 * len(text))
+	blank := func(s string) string { return strings.Repeat(" ", len(s)) }
+	var keys, run, longest, depth, deepest int
+	for _, c := range []byte(tomlStringOrComment().ReplaceAllStringFunc(text, blank)) {
+		switch c {
+		case '.':
+			keys, run = keys+1, run+valueSize
+		case '=':
+			keys, longest, run = keys+1, max(longest, run), 0
+		case '[', '{':
+			keys, depth, run = keys+1, depth+1, 0
+			deepest = max(deepest, depth)
+		case ']', '}':
+			depth, longest, run = max(0, depth-1), max(longest, run), 0
+		case ',', '\n':
+			run = 0
+		default:
+			run++
+		}
+	}
+	e.allocEach(keys, min(maxMemory, 4*entrySize+4*(longest+valueSize)*(deepest+1)))
 }
 
 func (e *Evaluator) fromGo(data any) Value {

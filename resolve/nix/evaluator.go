@@ -105,6 +105,6 @@ func (e *Evaluator) parse(src, file string, scope []string) *File {
 		problem.Pos.File = e.display(file)
 		e.check(problem)
 	}
-	e.alloc(2*len(src) + thunkSize*f.tokens)
+	e.alloc(2*len(src) + tokenSize*f.tokens)
 	return f
 }

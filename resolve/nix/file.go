@@ -33,6 +33,7 @@ func parse(src, file string, scope []string) (_ *File, err error) {
 	p.next()
 	f.root = p.expr()
 	p.expect(tokEnd)
+	f.tokens = p.tokens
 	b := binder{visible: map[string]*binding{}}
 	b.within(scope, func() { b.bind(f.root) })
 	return f, nil

@@ -21,9 +21,10 @@ type token struct {
 
 // lexer holds one token. A copy of it looks ahead.
 type lexer struct {
-	file *File
-	src  string
-	tok  token
+	file   *File
+	src    string
+	tok    token
+	tokens int // read so far
 	// No path or URI starts before these offsets. Without them, each token of
 	// a.b.c.d would scan all the rest.
 	noPath, noURI int
@@ -70,7 +71,16 @@ func (l *lexer) resume(i int) {
 	i = l.skipSpace(i)
 	kind, end := l.scan(i)
 	l.tok = token{kind, i, end}
-	l.file.tokens++
+	l.count()
+}
+
+// count bounds the size of the syntax tree.
+func (l *lexer) count() {
+	if l.tokens++; l.tokens > maxTokens {
+		at := l.here()
+		err := limitError("the Nix file has more than %d million tokens", maxTokens/1_000_000)
+		panic(failure{err.At(at.pos()).Fixf("Make the file smaller.")})
+	}
 }
 
 func (l *lexer) skipSpace(i int) int {

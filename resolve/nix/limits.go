@@ -5,8 +5,9 @@ import "clawd/schema"
 // The limits of one evaluator. Memory counts all that was ever allocated, which
 // bounds the peak without asking the collector.
 const (
-	maxNesting = 10_000  // of source text, and of data that leaves the evaluator
-	maxDepth   = 100_000 // of expressions under evaluation; each takes well under 1 KiB of stack
+	maxNesting = 10_000    // of source text, and of data that leaves the evaluator
+	maxDepth   = 100_000   // of expressions under evaluation; each takes well under 1 KiB of stack
+	maxTokens  = 2_000_000 // in one file; ordinary code of the largest size has far fewer
 	maxSteps   = 40_000_000
 	maxMemory  = 256 << 20
 
@@ -20,6 +21,7 @@ const (
 	attrSize   = 40
 	thunkSize  = 48
 	frameSize  = 48
+	tokenSize  = 96  // its share of the syntax tree
 	headerSize = 96  // a set or list, without its content
 	entrySize  = 128 // in a Go map, or a slice that grows
 )

@@ -70,6 +70,7 @@ func (p *parser) quoted() node {
 			end := p.plain(i, `"`, `\`)
 			next.text, i = p.src[i:end], end
 		}
+		p.count()
 		pieces = append(pieces, next)
 	}
 	p.resume(i + 1)
@@ -103,6 +104,7 @@ func (p *parser) indented() node {
 			end := p.plain(i, "''")
 			next, i = piece{text: p.src[i:end]}, end
 		}
+		p.count()
 		pieces = append(pieces, next)
 	}
 }

@@ -62,7 +62,7 @@ func (f fixture) flake(outputs string) schema.Path {
 }
 
 func (f fixture) read(dir schema.Path) (*flake.Result, error) {
-	return nixcli.ReadAt(f.Context(), f.store, dir, rev, schema.ThisSystem(), true)
+	return nixcli.Read(f.Context(), f.store, dir, rev, schema.ThisSystem(), true)
 }
 
 func (f fixture) mustRead(dir schema.Path) *flake.Result {
@@ -216,12 +216,36 @@ func TestSubfolderWithInputs(t *testing.T) {
 	want(t, result.Skills, []schema.Path{root.Join("skills/a"), root.Join("data/b"), root.Join("tools/x")})
 }
 
+func TestReadsForAnotherSystem(t *testing.T) {
+	f := setup(t)
+	dir := f.flake(`openclawPlugin = system: { name = builtins.currentSystem; version = system; needs = [ "jq" ]; };`)
+	result, err := nixcli.Read(t.Context(), f.store, dir, "", "x86_64-darwin", true)
+	testkit.Must(t, err)
+	want(t, result.Name+" "+result.Version, "x86_64-darwin x86_64-darwin")
+	id, _, _ := result.Packages[0].Out()
+	want(t, result.Recipes[id].System, &schema.SystemPackage{Attr: "jq"})
+}
+
+func TestNativePlugins(t *testing.T) {
+	f := setup(t)
+	dir := f.flake(`openclawPlugin.plugins = [
+	  { id = "off"; enabled = false; path = throw "unused"; }
+	  { id = "plain"; path = ./skills/a; }
+	  { id = "made"; path = make "made" "mkdir $out; echo js > $out/index.js"; }
+	];`)
+	result := f.mustRead(dir)
+	want(t, result.Native[0], flake.Native{ID: "plain", Dir: dir.Join("skills/a")})
+	out, rel, err := f.build(result, result.Native[1].Dir)
+	testkit.Must(t, err)
+	want(t, testkit.Read(t, out, rel, "index.js"), "js\n")
+}
+
 func TestReadErrors(t *testing.T) {
 	f := setup(t)
 	_, err := f.read(f.flake(`packages = { };`))
 	want(t, errors.Is(err, flake.ErrNoContract), true)
 
-	_, err = nixcli.Read(t.Context(), f.store, f.flake(`openclawPlugin = s: if s == "aarch64-darwin" then { } else null;`), "x86_64-linux", true)
+	_, err = nixcli.Read(t.Context(), f.store, f.flake(`openclawPlugin = s: if s == "aarch64-darwin" then { } else null;`), "", "x86_64-linux", true)
 	testkit.WantError(t, err, "not available for x86_64-linux, only for aarch64-darwin")
 
 	for outputs, message := range map[string]string{

@@ -33,13 +33,9 @@ type report struct {
 type location struct{ Tree, Built string }
 
 // Read has the installed Nix evaluate the contract of the flake in dir, and
-// builds nothing. Packages, and skills that lie outside the tree, become recipes for [Build].
-func Read(ctx context.Context, st *store.Store, dir schema.Path, system schema.System, offline bool) (*flake.Result, error) {
-	return ReadAt(ctx, st, dir, "", system, offline)
-}
-
-// ReadAt is Read for a flake that sees rev as self.rev.
-func ReadAt(ctx context.Context, st *store.Store, dir schema.Path, rev string, system schema.System, offline bool) (*flake.Result, error) {
+// builds nothing. The flake sees rev as self.rev. Packages, and skills that lie
+// outside the tree, become recipes for [Build].
+func Read(ctx context.Context, st *store.Store, dir schema.Path, rev string, system schema.System, offline bool) (*flake.Result, error) {
 	r, err := newRunner(st, dir, rev, offline, io.Discard)
 	if err != nil {
 		return nil, err
