@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -21,8 +22,8 @@ type login struct {
 	user, password string
 }
 
-// access steps through the credentials for one repository. None but those in
-// the address itself are sent before the server has refused a request, so a
+// access steps through the credentials for one repository. None but a password
+// in the address itself is sent before the server has refused a request, so a
 // stale token cannot break a public source.
 type access struct {
 	client  *Client
@@ -35,12 +36,20 @@ type access struct {
 }
 
 func (c *Client) newAccess(address url.URL, config gitconfig.Config) *access {
-	first := &login{}
-	if address.User != nil {
-		first.from, first.user = "the credentials in the address", address.User.Username()
-		first.password, _ = address.User.Password()
+	a := &access{client: c, address: address, config: config, tried: []*login{{}}}
+	if _, complete := address.User.Password(); complete {
+		a.tried[0] = a.inAddress()
 	}
-	return &access{client: c, address: address, config: config, tried: []*login{first}}
+	return a
+}
+
+// inAddress may be a name alone, which is either a token or a hint for a helper.
+func (a *access) inAddress() *login {
+	if a.address.User == nil {
+		return nil
+	}
+	password, _ := a.address.User.Password()
+	return &login{"the credentials in the address", a.address.User.Username(), password}
 }
 
 func (a *access) current() *login {
@@ -57,7 +66,7 @@ func (a *access) after(ctx context.Context, failed *login, status int) *login {
 		return last
 	}
 	a.challenged = a.challenged || status == http.StatusUnauthorized
-	for _, source := range []func() *login{a.gitHubToken, a.netrc, func() *login { return a.helper(ctx) }} {
+	for _, source := range []func() *login{a.inAddress, a.gitHubToken, a.netrc, func() *login { return a.helper(ctx) }} {
 		next := source()
 		if next != nil && !slices.ContainsFunc(a.tried, func(l *login) bool { return l.from == next.from }) {
 			a.tried = append(a.tried, next)
@@ -153,6 +162,16 @@ func (a *access) helper(ctx context.Context) *login {
 
 func dependsOnPath(e gitconfig.Entry) bool {
 	return e.Section == "credential" && (e.Name == "usehttppath" || strings.Count(strings.TrimSuffix(e.Subsection, "/"), "/") > 2)
+}
+
+// conceal takes the password in use out of a refusal that repeats it.
+func (a *access) conceal(err error) error {
+	l := a.current()
+	secret := cmp.Or(l.password, l.user)
+	if secret == "" || !errors.As(err, new(refusal)) || !strings.Contains(err.Error(), secret) {
+		return err
+	}
+	return errors.New(strings.ReplaceAll(err.Error(), secret, "…"))
 }
 
 func (a *access) denied(status string) error {

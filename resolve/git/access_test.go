@@ -106,6 +106,47 @@ func TestHelperIsAskedOnceAndOnlyWhenNeeded(t *testing.T) {
 	}
 }
 
+func TestUserNameInTheAddress(t *testing.T) {
+	w := newWorld(t)
+	url := strings.Replace(w.url(), "//", "//me@", 1)
+	w.SetHook(func(rw http.ResponseWriter, r *http.Request, git http.Handler) {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("a public repository was sent a name with no password")
+		}
+		git.ServeHTTP(rw, r)
+	})
+	w.wantInstall(url)
+	w.SetHook(gittest.Auth("me", ""))
+	w.wantInstall(url)
+	w.gitconfig(helperConfig)
+	w.SetHook(gittest.Auth("me", secret))
+	w.wantInstall(url)
+}
+
+func TestErrorsHideThePassword(t *testing.T) {
+	w := newWorld(t)
+	w.SetHook(gittest.Rewrite(func([]byte) []byte {
+		answer, _ := encode("ERR " + secret + " has expired")
+		return answer
+	}))
+	for password, want := range (files{secret: "has expired", "a/" + secret: "not a URL"}) {
+		w.gitconfig(fmt.Sprintf("[url %q]\ninsteadOf = %s\n", strings.Replace(w.URL, "//", "//me:"+password+"@", 1), w.URL))
+		_, err := w.fetch(w.url(), w.commit())
+		if testkit.WantError(t, err, want); strings.Contains(err.Error(), secret) {
+			t.Errorf("the error has the password: %v", err)
+		}
+	}
+}
+
+func TestNoProxy(t *testing.T) {
+	w := newWorld(t)
+	proxy := w.serve(func(rw http.ResponseWriter, _ *http.Request) { rw.WriteHeader(http.StatusProxyAuthRequired) })
+	w.gitconfig("[http]\nproxy = " + proxy.URL + "\n")
+	w.wantRefusal(w.commit(), "407")
+	t.Setenv("NO_PROXY", "127.0.0.1")
+	w.wantInstall(w.url())
+}
+
 func TestNothingPrompts(t *testing.T) {
 	w := newWorld(t)
 	testkit.Write(t, w.home, files{"ask": "#!/bin/sh\necho me\n"})

@@ -32,9 +32,13 @@ func (c *Client) localTransport(path string, isURL bool) transport {
 		path = strings.TrimPrefix(unescaped, "localhost")
 	}
 	return &program{
-		// upload-pack runs nothing that a repository configures, so its owner does not
-		// matter. Compression would only be undone at the other end of the pipe.
-		argv:  []string{"git", "-c", "safe.directory=*", "-c", "pack.window=0", "-c", "pack.compression=0", "upload-pack", "--", path},
+		argv: []string{
+			"git",
+			"-c", "safe.directory=*", // upload-pack runs nothing that a repository configures, whoever owns it
+			"-c", "pack.window=0", "-c", "pack.compression=0", // it would only be undone at the other end of the pipe
+			"-c", "core.bigFileThreshold=8m", "-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=32m", // bounded memory
+			"upload-pack", "--", path,
+		},
 		fix:   "Check that the folder is a git repository. For its files as they are now, use a path: source.",
 		stall: c.web.Options().Stall,
 	}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -66,7 +67,8 @@ func (c *Client) remote(source, verb string) (*remote, error) {
 			return r, err
 		}
 		address := config.Rewrite(c.web.Mirror(source))
-		if address != source {
+		// A password cannot be told from the rest of a malformed URL.
+		if _, err := url.Parse(address); address != source && (err == nil || !strings.Contains(address, "://")) {
 			r.name += " (at " + web.Redact(address) + ")"
 		}
 		r.transport, err = c.connect(address, config)

@@ -1,17 +1,17 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"sync"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"clawd/resolve/git/gitconfig"
 	"clawd/resolve/web"
@@ -46,7 +46,7 @@ func (c *Client) httpTransport(address string, config gitconfig.Config) (transpo
 	}
 	h := &httpRemote{client: c, web: c.web, headers: config.ForURL("http", "extraheader", u), access: c.newAccess(*u, config)}
 	way := route{
-		proxy:  config.LastForURL("http", "proxy", u),
+		proxy:  proxyFor(u, config),
 		caFile: cmp.Or(os.Getenv("GIT_SSL_CAINFO"), gitconfig.ExpandPath(config.LastForURL("http", "sslcainfo", u))),
 	}
 	u.User = nil
@@ -59,6 +59,18 @@ func (c *Client) httpTransport(address string, config gitconfig.Config) (transpo
 		})
 	}
 	return h, err
+}
+
+// proxyFor returns http.proxy, unless NO_PROXY exempts the address, as it does in git.
+func proxyFor(address *url.URL, config gitconfig.Config) string {
+	proxy := config.LastForURL("http", "proxy", address)
+	rules := httpproxy.Config{HTTPProxy: proxy, HTTPSProxy: proxy, NoProxy: cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))}
+	if proxy != "" && rules.NoProxy != "" {
+		if chosen, err := rules.ProxyFunc()(address); chosen == nil && err == nil {
+			return ""
+		}
+	}
+	return proxy
 }
 
 // exchange first assumes a present-day server and skips its greeting, which
@@ -98,12 +110,13 @@ func (h *httpRemote) run(ctx context.Context, base *url.URL, g *greeting, talk f
 		return answer, nil
 	}})
 	if resp == nil {
-		return true, err
+		return !errors.Is(err, web.StatusError(http.StatusInternalServerError)), err
 	}
 	if err == nil {
 		io.CopyN(io.Discard, resp.Body, 512) //nolint:errcheck // only a body read to its end frees the connection
 	}
 	resp.Body.Close()
+	err = h.access.conceal(err)
 	return err == nil || errors.Is(err, errNoCommit) || errors.Is(err, web.ErrStalled) || answer != nil && answer.count > 0, err
 }
 
@@ -132,108 +145,11 @@ func (h *httpRemote) discover(ctx context.Context) (*url.URL, *greeting, error) 
 	}
 	g, err := readGreeting(newPackets(resp.Body))
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, h.access.conceal(err)
 	}
 	if !g.v2 {
 		h.client.oldHosts.Store(h.address.Host, true)
 	}
 	h.base, h.greeting = &base, g
 	return h.base, g, nil
-}
-
-func (h *httpRemote) follow(ctx context.Context, target *url.URL) (*http.Response, error) {
-	for range maxRedirects {
-		resp, err := h.do(ctx, target, nil, true)
-		if err != nil {
-			return nil, err
-		}
-		next, err := resp.Location()
-		if err != nil || resp.StatusCode/100 != 3 {
-			return resp, nil
-		}
-		resp.Body.Close()
-		if next.User = nil; target.Scheme == "https" && next.Scheme != "https" {
-			return nil, schema.Errorf("the server redirects from https to %s://%s", next.Scheme, next.Host).
-				Fixf("If you trust that address, make it the source.")
-		}
-		target = next
-	}
-	return nil, fmt.Errorf("the server redirects more than %d times", maxRedirects)
-}
-
-// do posts body, or gets if it is nil. It follows no redirect, and tries the
-// user's credentials in turn for as long as the server turns them down.
-func (h *httpRemote) do(ctx context.Context, target *url.URL, body []byte, v2 bool) (*http.Response, error) {
-	for attempt := h.access.current(); ; {
-		req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), bytes.NewReader(body))
-		if err != nil {
-			return nil, err
-		}
-		// Some hosts serve the smart protocol only to an agent whose name starts so.
-		req.Header.Set("User-Agent", "git/2.0 (clawd)")
-		if body != nil {
-			req.Method = http.MethodPost
-			req.Header.Set("Content-Type", "application/x-"+service+"-request")
-			req.Header.Set("Accept", "application/x-"+service+"-result")
-		}
-		if v2 {
-			req.Header.Set("Git-Protocol", "version=2")
-		}
-		if h.isHome(target) {
-			h.authorize(req, attempt)
-		}
-		resp, err := h.web.HTTP().Transport.RoundTrip(req)
-		if err != nil {
-			return nil, unreachable(err)
-		}
-		// A POST also gets 403 or 404 from a server that would redirect a GET.
-		denied := resp.StatusCode == http.StatusUnauthorized || body == nil && isDenial(resp.StatusCode)
-		if !denied || !h.isHome(target) {
-			return resp, nil
-		}
-		if attempt = h.access.after(ctx, attempt, resp.StatusCode); attempt == nil {
-			return resp, nil
-		}
-		resp.Body.Close()
-	}
-}
-
-func (h *httpRemote) authorize(req *http.Request, l *login) {
-	for _, header := range h.headers {
-		if name, value, ok := strings.Cut(header, ":"); ok {
-			req.Header.Add(strings.TrimSpace(name), strings.TrimSpace(value))
-		}
-	}
-	if l.user != "" || l.password != "" {
-		req.SetBasicAuth(l.user, l.password)
-	}
-}
-
-// isHome reports whether credentials and extra headers may go to target.
-func (h *httpRemote) isHome(target *url.URL) bool {
-	return target.Scheme == h.address.Scheme && strings.EqualFold(target.Host, h.address.Host)
-}
-
-func isDenial(status int) bool {
-	return status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusNotFound
-}
-
-func (h *httpRemote) statusError(resp *http.Response) error {
-	status := fmt.Sprintf("%d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
-	switch at := resp.Request.URL; {
-	case !isDenial(resp.StatusCode):
-		return fmt.Errorf("the server answered %s", status)
-	case !h.isHome(at):
-		return schema.Errorf("it redirects to %s://%s, which answered %s", at.Scheme, at.Host, status).
-			Fixf("Credentials do not follow a redirect. If you trust that server, use its address in the source.")
-	}
-	return h.access.denied(status)
-}
-
-func unreachable(err error) error {
-	if errors.Is(err, context.Canceled) || errors.As(err, new(*schema.Error)) {
-		return err
-	}
-	return schema.Errorf("%w", err).Fixf("Check the address and the network, and try again. A proxy or a private certificate authority\n" +
-		"is set as for git, with http.proxy or http.sslCAInfo.")
 }

@@ -22,6 +22,7 @@ func TestFaults(t *testing.T) {
 		"reset":     {gittest.Reset, "tried 2 times", 2},
 		"truncated": {gittest.Truncate, "cut short", 2},
 		"429":       {gittest.Status(http.StatusTooManyRequests, "Retry-After", "0"), "429", 2},
+		"500":       {gittest.Status(http.StatusInternalServerError), "500", 4}, // also an old server's answer to a new request
 		"503":       {gittest.Status(http.StatusServiceUnavailable), "503", 2},
 	} {
 		t.Run(name, func(t *testing.T) {

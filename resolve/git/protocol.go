@@ -175,6 +175,8 @@ func (s *session) fetch(commits []string, depth int, read func(io.Reader) error)
 // unwanted is the refusal of a request for a commit, which may yet be found in a branch's history.
 type unwanted struct{ error }
 
+func (u unwanted) Unwrap() error { return u.error }
+
 func (s *session) want(commits []string, depth int) (*packets, error) {
 	var lines []string
 	for _, commit := range commits {
@@ -186,7 +188,8 @@ func (s *session) want(commits []string, depth int) (*packets, error) {
 	if s.v2 {
 		return s.command("fetch", append(lines, "ofs-delta", "no-progress", "done"))
 	}
-	for _, capability := range []string{"side-band-64k", "ofs-delta", "no-progress", "shallow", sha256Format} {
+	// There is nothing to acknowledge, but some servers insist on multi_ack.
+	for _, capability := range []string{"multi_ack_detailed", "side-band-64k", "ofs-delta", "no-progress", "shallow", sha256Format} {
 		if s.offers(capability) {
 			lines[0] += " " + capability
 		}

@@ -32,7 +32,7 @@ func newWorld(t *testing.T) *world {
 	w := &world{T: t, Server: gittest.New(t), home: t.TempDir(), options: web.Options{Backoff: time.Millisecond}}
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
-		if strings.HasPrefix(name, "GIT") || name == "GH_TOKEN" || name == "NETRC" || name == "XDG_CONFIG_HOME" {
+		if strings.HasPrefix(name, "GIT") || name == "GH_TOKEN" || name == "NETRC" || strings.EqualFold(name, "NO_PROXY") || name == "XDG_CONFIG_HOME" {
 			t.Setenv(name, "")
 			os.Unsetenv(name)
 		}

@@ -57,11 +57,11 @@ func TestIgnoredFolderIsNotEntered(t *testing.T) {
 
 func TestForce(t *testing.T) {
 	p := newProject(t, files{
-		".gitignore": "dist\ntarget\nnode_modules\n*.js\n", "dist/lib/a.js": "x", "bin/tool": "-> ../target/release/tool",
+		".gitignore": "gen/*\ndist\ntarget\nnode_modules\n*.js\n", "dist/lib/a.js": "x", "gen/a": "x", "bin/tool": "-> ../target/release/tool",
 		"target/release/tool": "x", "target/release/junk": "x", "skills/a/SKILL.md": "x", "skills/a/node_modules/m": "x",
 	})
-	p.want(Options{Force: []string{"./dist/", "bin/tool", "skills/a", "../outside"}},
-		".gitignore", "bin/tool", "dist/lib/a.js", "skills/a/SKILL.md", "target/release/tool")
+	p.want(Options{Force: []string{"./dist/", "gen", "bin/tool", "skills/a", "../outside"}},
+		".gitignore", "bin/tool", "dist/lib/a.js", "gen/a", "skills/a/SKILL.md", "target/release/tool")
 }
 
 func TestFolderInsideARepository(t *testing.T) {

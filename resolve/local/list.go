@@ -133,7 +133,13 @@ func (l *listing) visit(ctx context.Context, rel string, isDir bool, rules rules
 	case l.excluded[identify(&f.stat)]:
 	case f.is(unix.S_IFLNK) && unix.Stat(path, &target) == nil && l.excluded[identify(&target)]:
 	case f.is(unix.S_IFDIR):
-		return l.walk(ctx, rel+"/", rules, state)
+		files, dirs, ignored := len(l.files), len(l.dirs), len(l.ignored)
+		if err := l.walk(ctx, rel+"/", rules, state); err != nil || !forced || len(l.files) > files {
+			return err
+		}
+		// "dist/*" ignores a folder as much as "dist" does.
+		l.dirs, l.ignored = l.dirs[:dirs], l.ignored[:ignored]
+		return l.walk(ctx, rel+"/", rules, allForced)
 	case f.is(unix.S_IFREG), f.is(unix.S_IFLNK):
 		l.files, l.bytes = append(l.files, f), l.bytes+f.stat.Size
 		return l.checkLimits(rel)

@@ -66,7 +66,7 @@ func (c *Client) get(ctx context.Context, address, want string, dst *os.File) er
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		return schema.Errorf("%w", statusError(resp.StatusCode)).
+		return schema.Errorf("%w", StatusError(resp.StatusCode)).
 			Fixf("The file may have moved: run `clawd lock update`, or name a server that has it in mirrors.")
 	}
 	algo, _, _ := strings.Cut(cmp.Or(want, "sha256"), "-")

@@ -64,14 +64,16 @@ func (t *transport) once(base *http.Transport, req *http.Request, body io.ReadCl
 	switch code := resp.StatusCode; {
 	case code == http.StatusRequestTimeout, code == http.StatusTooManyRequests, code >= 500 && code != http.StatusNotImplemented:
 		w.Close()
-		return nil, transient{statusError(code), retryAfter(resp.Header.Get("Retry-After"))}
+		return nil, transient{StatusError(code), retryAfter(resp.Header.Get("Retry-After"))}
 	}
 	return resp, nil
 }
 
-// statusError leaves out the server's own words, which could be anything.
-func statusError(code int) error {
-	return fmt.Errorf("the server answered %d %s", code, http.StatusText(code))
+// StatusError is an HTTP status. It leaves out the server's own words, which could be anything.
+type StatusError int
+
+func (code StatusError) Error() string {
+	return fmt.Sprintf("the server answered %d %s", int(code), http.StatusText(int(code)))
 }
 
 // mayPass is false for failures that waiting does not cure: an unknown name, a closed port, a bad certificate.
