@@ -88,9 +88,7 @@ func evaluate(ctx context.Context, dir schema.Path, rev string, opt Options, wan
 			}
 		}
 		if len(supported) > 0 {
-			return nil, schema.Errorf("not available for %s, only for %s", opt.System, schema.JoinSystems(supported)).
-				At(problem.Pos).Detailf("%s", problem.Summary).
-				Fixf(`Leave it out on this machine, with a condition such as enable = os == %q && arch == %q.`, supported[0].OS(), supported[0].Arch())
+			return nil, schema.Unavailable(opt.System, supported).At(problem.Pos).Detailf("%s", problem.Summary)
 		}
 	}
 	if problem.Fix == "" && !declared && !errors.Is(err, nix.ErrThrown) && !errors.Is(err, ErrNoPackage) && !errors.Is(err, errFetch) {
