@@ -36,7 +36,8 @@ func (r *reader) primitives() (nix.Value, error) {
 		all[name] = nix.Func(name, texts+values, func(args []nix.Value) (v nix.Value, err error) {
 			text := make([]string, texts)
 			for i := range text {
-				if text[i], err = r.eval.ToString(args[i]); err != nil {
+				text[i], err = r.eval.ToString(args[i])
+				if err := cmp.Or(err, r.spend(len(text[i]))); err != nil {
 					return nil, err
 				}
 			}
@@ -56,7 +57,8 @@ func (r *reader) primitives() (nix.Value, error) {
 	define("open", 0, 2, func(_ []string, v []nix.Value) (nix.Value, error) { return r.open(v[0], v[1]) })
 	define("defines", 1, 1, func(s []string, v []nix.Value) (nix.Value, error) {
 		f := r.fields(v[0], "a scope")
-		return slices.Contains(f.set.Names(), s[0]), f.err
+		_, ok := f.set.Own(s[0])
+		return ok, f.err
 	})
 	return nix.NewAttrs(all), nil
 }

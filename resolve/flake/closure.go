@@ -15,14 +15,22 @@ func (r *reader) recipe(p schema.Path) schema.Recipe {
 	return r.recipes[id]
 }
 
-// gather gives a result the recipes that it reaches.
+func unique[T comparable](list []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(list, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
+		return repeated
+	})
+}
+
+// gather drops what a result repeats, and gives it the recipes that it reaches.
 func (r *reader) gather(result *Result) error {
+	result.Skills, result.Packages = unique(result.Skills), unique(result.Packages)
+	result.Needs.RequiredEnv = unique(result.Needs.RequiredEnv)
 	roots := slices.Concat(result.Skills, result.Packages)
 	for _, native := range result.Native {
 		roots = append(roots, native.Dir)
-	}
-	if result.Pos.File == "" {
-		result.Pos.File = r.files.display(string(r.dir.Join("flake.nix")))
 	}
 	result.Recipes = schema.Recipes{}
 	for _, root := range roots {
@@ -47,6 +55,9 @@ func (r *reader) reach(reached schema.Recipes, root schema.Path) *schema.Error {
 	for pending := []string{string(root)}; len(pending) > 0; {
 		text := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
+		if err := r.spend(len(text)); err != nil {
+			return schema.Problems(err)[0]
+		}
 		if strings.Contains(text, modelRoot) {
 			return unmodelled("a build that uses the files of nixpkgs or of another modelled input")
 		}

@@ -153,7 +153,7 @@ func (f *fields) plugin() *Result {
 		if at := f.files.locate(skill); at.keep == nil && !at.hidden {
 			skill = at.root
 		}
-		result.Skills = appendNew(result.Skills, skill)
+		result.Skills = append(result.Skills, skill)
 	}
 	for _, v := range f.entries("packages") {
 		f.addPackage(result, "packages", v)
@@ -177,7 +177,7 @@ func (f *fields) needs(result *Result) {
 		needs.StateDirs, needs.Commands = n.texts("stateDirs"), n.texts("commands")
 		needs.RequiredEnv = n.texts("requiredEnv")
 		if _, older := n.get("env").(*nix.List); older {
-			needs.RequiredEnv = appendNew(needs.RequiredEnv, n.texts("env")...)
+			needs.RequiredEnv = append(needs.RequiredEnv, n.texts("env")...)
 		}
 		f.fail(n.err)
 		return
@@ -188,9 +188,9 @@ func (f *fields) needs(result *Result) {
 		case !ok:
 			f.addPackage(result, "needs", item)
 		case name == strings.ToUpper(name):
-			needs.RequiredEnv = appendNew(needs.RequiredEnv, name)
+			needs.RequiredEnv = append(needs.RequiredEnv, name)
 		default:
-			result.Packages = appendNew(result.Packages, f.machine(name))
+			result.Packages = append(result.Packages, f.machine(name))
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package flake
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"clawd/resolve/nix"
@@ -88,30 +90,23 @@ func (f *fields) textOf(name string, v nix.Value) string {
 		return ""
 	}
 	s, err := f.eval.ToString(v)
-	f.failAt(name, err)
+	f.failAt(name, cmp.Or(err, f.spend(len(s))))
 	return s
 }
 
 func (f *fields) flag(name string) bool { return f.text(name) != "" }
 
-// maxItems bounds a flattened list, which sharing can make far longer than the text that defines it.
-const maxItems = 100_000
-
 // items returns the values in a list and the lists within it, less nulls. Any other value is a list of one.
 func (f *fields) items(v nix.Value) []nix.Value {
 	var all []nix.Value
 	pending := []nix.Value{v}
-	for seen := 0; len(pending) > 0 && f.err == nil; seen++ {
-		if seen+len(pending) > maxItems {
-			f.fail(schema.Errorf("a list has more than %d items", maxItems).At(f.eval.Pos()))
-			break
-		}
+	for len(pending) > 0 && f.err == nil {
 		next := f.force(pending[len(pending)-1])
 		pending = pending[:len(pending)-1]
 		if list, ok := next.(*nix.List); ok {
-			items := list.Items()
-			for i := range items {
-				pending = append(pending, items[len(items)-1-i])
+			for _, item := range slices.Backward(list.Items()) {
+				pending = append(pending, item)
+				f.fail(f.spend(0))
 			}
 		} else if next != nil {
 			all = append(all, next)

@@ -25,7 +25,7 @@ func (f *fields) addPackage(result *Result, name string, v nix.Value) {
 		slices.ContainsFunc(p.Join, func(part schema.Path) bool { return f.recipe(part).System != nil }) {
 		parts = p.Join
 	}
-	result.Packages = appendNew(result.Packages, parts...)
+	result.Packages = append(result.Packages, parts...)
 	result.Version = cmp.Or(result.Version, f.recipe(out).Version)
 }
 
@@ -63,13 +63,4 @@ func (r *reader) defaultPackage(root *node) (*Result, error) {
 	}
 	result.Name = r.recipe(result.Packages[0]).Name
 	return result, nil
-}
-
-func appendNew[T comparable](list []T, items ...T) []T {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

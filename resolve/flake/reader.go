@@ -1,8 +1,10 @@
 package flake
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
@@ -26,6 +28,7 @@ type reader struct {
 	// foreign has the recipes that came from a package set for another system.
 	foreign map[schema.Path]bool
 	flakes  int // loaded so far
+	spent   int // bytes of text and list that have left the evaluator
 }
 
 func newReader(ctx context.Context, dir schema.Path, opt Options) *reader {
@@ -50,13 +53,31 @@ func (r *reader) read(rev string, want query) (*Result, error) {
 		root.info["dirtyRev"], root.info["dirtyShortRev"] = none+"-dirty", none[:7]+"-dirty"
 	}
 	result, err := want(r, root)
+	file := schema.Pos{File: r.files.display(string(r.dir.Join("flake.nix")))}
 	if err != nil {
+		if problem, ok := errors.AsType[*schema.Error](err); ok {
+			problem.Pos = cmp.Or(problem.Pos, file)
+		}
 		return nil, err
 	}
-	if result.Description == "" {
-		result.Description = root.description
+	result.Pos, result.Description = cmp.Or(result.Pos, file), cmp.Or(result.Description, root.description)
+	if err := r.gather(result); err != nil {
+		return nil, err
 	}
-	return result, r.gather(result)
+	return result, nil
+}
+
+// spend counts work that the evaluator's own limits do not see. Sharing lets a
+// short expression hand over the same long text or list any number of times.
+func (r *reader) spend(bytes int) error {
+	const budget, overhead = 128 << 20, 128
+	if r.spent += bytes + overhead; r.spent <= budget {
+		return nil
+	}
+	return &schema.Error{
+		Summary: fmt.Sprintf("the flake's packages take more than %d MiB to describe", budget>>20), Pos: r.eval.Pos(),
+		Fix: "Look for a list or a string that keeps growing.", Err: nix.ErrLimit,
+	}
 }
 
 // unmodelled refuses something that the model does not cover.

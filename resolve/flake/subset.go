@@ -1,6 +1,7 @@
 package flake
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -99,10 +100,7 @@ func (r *reader) sift(filter nix.Value, root, rel string) (keep []string, whole 
 			kind = "symlink"
 		}
 		verdict, err := r.eval.Call(filter, path.Join(dir, entry.Name()), kind)
-		if err == nil {
-			verdict, err = r.eval.Force(verdict)
-		}
-		if err != nil {
+		if err := cmp.Or(err, r.spend(len(rel))); err != nil {
 			return nil, false, err
 		}
 		all, ok := verdict.(bool)

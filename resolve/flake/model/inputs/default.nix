@@ -2,7 +2,10 @@
 let
   lib = import ../nixpkgs/lib;
   # Formatters, git hooks and shells add nothing to a package.
-  tooling = { flakeModule = { }; flakeModules.default = { }; overlays.default = _: _: { }; };
+  tooling = { flakeModule = { }; flakeModules.default = { }; overlays.default = _: _: { }; lib = unbuilt; };
+  unbuilt = builtins.clawd.open
+    { type = "derivation"; meta = { }; passthru = { }; __functor = _: _: unbuilt; outPath = builtins.clawd.unknown "a formatter, hook or shell as a package"; }
+    (_: unbuilt);
   rust = import ./rust.nix;
   systems = name: { outPath = toString ./systems + "/${name}.nix"; };
   gomod2nix = pkgs: { buildGoApplication = pkgs.buildGoModule; };
