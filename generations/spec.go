@@ -2,6 +2,7 @@ package generations
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -38,7 +39,7 @@ func sortedSet[T ~string](list []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(list)))
 }
 
-func sortedKeys[K ~string, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
+func sortedKeys[K cmp.Ordered, V any](m map[K]V) []K { return slices.Sorted(maps.Keys(m)) }
 
 func (s Spec) normal() Spec {
 	s.Roots, s.Nudges, s.StateDirs = sortedSet(s.Roots), sortedSet(s.Nudges), sortedSet(s.StateDirs)

@@ -42,7 +42,7 @@ func (f jsonFile) decode(into any) error {
 		}
 		found, _, _ := strings.Cut(wrong.Value, " ")
 		return Errorf("%s has a JSON %s where %s belongs", subject, found, kindName(wrong.Type)).
-			At(f.atOffset(int(wrong.Offset) - 1)).Fixf("Write %s there.", kindName(wrong.Type))
+			At(f.atOffset(int(wrong.Offset)-1)).Fixf("Write %s there.", kindName(wrong.Type))
 	}
 	return err
 }

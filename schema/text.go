@@ -58,3 +58,11 @@ func Nearest(name string, options []string) string {
 func ShellQuote(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// Tilde returns a path as a person would write it, with "~" for the home directory.
+func Tilde(path, home string) string {
+	if rest, ok := strings.CutPrefix(path, home); ok && home != "/" && home != "" && (rest == "" || rest[0] == '/') {
+		return "~" + rest
+	}
+	return path
+}

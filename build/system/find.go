@@ -120,14 +120,17 @@ func Files(path, home string) []string {
 
 // Interpreter returns the program that a script's first line names: a path, or
 // the command that it asks env for. It is "" for any other file.
-func Interpreter(path string) string {
+func Interpreter(path string) string { return Shebang(FirstLine(path)) }
+
+// FirstLine returns the start of a file, up to its first line end; "" if it cannot be read.
+func FirstLine(path string) string {
 	f, err := os.Open(path)
 	if err != nil {
 		return ""
 	}
 	defer f.Close()
 	line, _ := bufio.NewReader(io.LimitReader(f, 512)).ReadString('\n')
-	return Shebang(line)
+	return line
 }
 
 // Shebang is Interpreter for a script's text.

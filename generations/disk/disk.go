@@ -7,27 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
-
-// A Hook sees each step before it happens. An error takes the step's place.
-type Hook func(op, path string) error
-
-var hook atomic.Pointer[Hook]
-
-// Intercept installs a hook for a test, and returns the function that removes it.
-func Intercept(h Hook) (restore func()) {
-	previous := hook.Swap(&h)
-	return func() { hook.Store(previous) }
-}
-
-// TakesSpace reports whether a full disk fails the step.
-func TakesSpace(op string) bool {
-	return op == "create" || op == "write" || op == "replace" || op == "mkdir" || op == "symlink"
-}
 
 func step(op, path string, do func() error) error {
 	var err error

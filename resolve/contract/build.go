@@ -25,6 +25,13 @@ type project struct {
 func (r *reader) build(ctx context.Context, m *schema.Manifest, bins map[string]string) error {
 	b := m.Build
 	switch {
+	case len(bins) == 0 && b != nil && b.NPM != nil: // the commands are there, and load what its script makes
+		dir := join(r.dir, b.NPM.Dir)
+		pkg, err := r.namedPackage(dir, b.NPM.Script)
+		r.install(dir, pkg, b.NPM.Script, b)
+		return err
+	case len(bins) == 0:
+		return nil
 	case b == nil:
 		if err := r.buildByFlake(ctx, bins); !errors.Is(err, flake.ErrNoPackage) {
 			return err
@@ -46,13 +53,15 @@ func (r *reader) build(ctx context.Context, m *schema.Manifest, bins map[string]
 	}
 	wanted := map[string]string{} // our name → the project's
 	var problems []error
+	oneFile := countFiles(bins) == 1
 	for _, name := range slices.Sorted(maps.Keys(bins)) {
 		switch file := path.Base(bins[name]); {
+		case len(problems) == maxProblems:
 		case slices.Contains(offered, file):
 			wanted[name] = file
 		case slices.Contains(offered, name):
 			wanted[name] = name
-		case len(offered) == 1 && path.Ext(file) == "" && len(slices.Compact(slices.Sorted(maps.Values(bins)))) == 1:
+		case len(offered) == 1 && path.Ext(file) == "" && oneFile:
 			wanted[name] = offered[0]
 		default:
 			problems = append(problems, r.unbuildable(name, bins[name], offered).At(m.PosOf("bin", name)))
@@ -73,6 +82,10 @@ func (r *reader) build(ctx context.Context, m *schema.Manifest, bins map[string]
 		}
 	}
 	return errors.Join(problems...)
+}
+
+func countFiles(bins map[string]string) int {
+	return len(slices.Compact(slices.Sorted(maps.Values(bins))))
 }
 
 func (r *reader) unbuildable(name, rel string, offered []string) *schema.Error {
@@ -151,7 +164,7 @@ func (r *reader) download(assets map[string]schema.Asset, bins map[string]string
 			Fixf("Switch it off for this platform with `enable` and the variables os and arch.")
 	}
 	archive := asset.IsArchive()
-	if !archive && len(slices.Compact(slices.Sorted(maps.Values(bins)))) > 1 {
+	if !archive && countFiles(bins) > 1 {
 		return schema.Errorf("the download for %s is one file, and the commands have several", r.opt.System).
 			Fixf(`If it is an archive, add "unpack": true to it.`)
 	}

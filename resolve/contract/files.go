@@ -2,7 +2,6 @@ package contract
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -220,46 +219,6 @@ func (f *files) nearest(name, dir, top string) (string, bool) {
 		}
 	}
 	return dir, true
-}
-
-// holeFrom returns the first hole whose path is not less than rel.
-func (f *files) holeFrom(rel string) store.Hole {
-	i, _ := slices.BinarySearchFunc(f.holes, rel, func(h store.Hole, rel string) int { return strings.Compare(h.Path, rel) })
-	if i == len(f.holes) {
-		return store.Hole{}
-	}
-	return f.holes[i]
-}
-
-// holeAt returns the hole that rel is, or lies in.
-func (f *files) holeAt(rel string) *store.Hole {
-	for ; rel != "." && len(f.holes) > 0; rel = path.Dir(rel) {
-		if h := f.holeFrom(rel); h.Path == rel {
-			return &h
-		}
-	}
-	return nil
-}
-
-// hole returns an error if rel is, holds or lies in something whose content the tree lacks.
-func (f *files) hole(rel string) error {
-	prefix := strings.TrimPrefix(rel+"/", "./")
-	h := f.holeAt(rel)
-	if inside := f.holeFrom(prefix); h == nil && inside.Path != "" && strings.HasPrefix(inside.Path, prefix) {
-		h = &inside
-	}
-	if h == nil {
-		return nil
-	}
-	return schema.Errorf("%s", describeHole(*h)).
-		Fixf("Clone the repository with all its content and use it as a path: source, or ask its author to commit the files.")
-}
-
-func describeHole(h store.Hole) string {
-	if h.Kind == "lfs" {
-		return fmt.Sprintf("%s is a Git LFS pointer, and clawd does not fetch LFS files", h.Path)
-	}
-	return fmt.Sprintf("%s is a git submodule, and clawd does not fetch submodules", h.Path)
 }
 
 // placed puts the position of whatever named a path on the errors that have none.

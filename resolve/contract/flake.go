@@ -16,7 +16,7 @@ import (
 func (r *reader) readFlake(ctx context.Context) (err error) {
 	var result *flake.Result
 	if r.opt.UseNix {
-		result, err = nixcli.Read(ctx, r.opt.Store, r.c.Root, r.opt.Rev, r.opt.System, r.opt.Offline)
+		result, err = nixcli.ReadAt(ctx, r.opt.Store, r.c.Root, r.opt.Rev, r.opt.Rev, r.opt.System, r.opt.Offline)
 	} else {
 		result, err = flake.Read(ctx, r.c.Root, r.opt.Rev, r.opt.Options)
 	}
@@ -63,7 +63,7 @@ func (r *reader) buildByFlake(ctx context.Context, bins map[string]string) error
 	}
 	var out schema.Path
 	if r.opt.UseNix {
-		out = r.addRecipe(schema.Recipe{Nix: &schema.NixBuild{Flake: r.c.Root, Attr: fmt.Sprintf("flake.packages.%q.default", r.opt.System)}})
+		out = r.addRecipe(schema.Recipe{Nix: &schema.NixBuild{Flake: r.c.Root, Rev: r.opt.Rev, Attr: fmt.Sprintf("flake.packages.%q.default", r.opt.System)}})
 	} else {
 		result, err := flake.DefaultPackage(ctx, r.c.Root, r.opt.Rev, r.opt.Options)
 		if err != nil {

@@ -18,6 +18,8 @@ type Finding struct {
 	Warning bool
 }
 
+const maxHostSkillBytes = 256_000
+
 var (
 	installPath = sync.OnceValue(func() *regexp.Regexp {
 		const home = `(?:~|\$HOME|\$\{HOME\}|/root|/(?:Users|home)/[\w.-]+)`
@@ -77,6 +79,10 @@ func (l *linter) skill(skill schema.Skill) {
 	}
 	if skill.File != schema.SkillFile {
 		l.report(schema.Errorf("the hosts look for %s, not %s", schema.SkillFile, skill.File).At(pos).Fixf("Rename the file."), true)
+	}
+	if len(text) > maxHostSkillBytes {
+		l.report(schema.Errorf("%s is larger than the %d bytes that OpenClaw reads by default", pos.File, maxHostSkillBytes).At(pos).
+			Fixf("Move the details to files beside it, and link to them."), true)
 	}
 	for _, fault := range schema.SkillFaults(pos, text) {
 		l.report(fault, true)

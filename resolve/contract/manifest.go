@@ -12,6 +12,8 @@ import (
 	"clawd/schema"
 )
 
+const maxProblems = 100 // reported for one manifest
+
 // Named returns the paths, relative to a folder on disk, that its plugin.json
 // names. A manifest that cannot be read names none; Read reports why.
 func Named(dir string) []string {
@@ -43,9 +45,14 @@ func (r *reader) readManifest(ctx context.Context, file string) error {
 	r.c.Origin, r.c.Name, r.c.Version, r.c.Description, r.c.Needs = schema.ManifestName, m.Name, m.Version, m.Description, m.Needs
 
 	var problems []error
-	check := func(err error, keys ...string) {
-		if err != nil && len(problems) < 100 {
-			problems = append(problems, placed(err, func() schema.Pos { return m.PosOf(keys...) }))
+	done := map[[2]string]bool{}
+	// step reads one thing that the manifest names, once, and places its errors at that line.
+	step := func(key, member, subject string, read func() error) {
+		if len(problems) < maxProblems && !done[[2]string{key, subject}] {
+			done[[2]string{key, subject}] = true
+			if err := read(); err != nil {
+				problems = append(problems, placed(err, func() schema.Pos { return m.PosOf(key, member) }))
+			}
 		}
 	}
 	ready, unbuilt := map[string]string{}, map[string]string{}
@@ -56,27 +63,25 @@ func (r *reader) readManifest(ctx context.Context, file string) error {
 			unbuilt[name] = rel
 		}
 	}
-	if len(unbuilt) > 0 {
-		check(r.build(ctx, m, unbuilt), "build")
-	}
+	step("build", "", "", func() error { return r.build(ctx, m, unbuilt) })
 	for _, name := range slices.Sorted(maps.Keys(ready)) {
-		check(r.addReadyMade(name, ready[name]), "bin", name)
+		step("bin", name, name, func() error { return r.addReadyMade(name, ready[name]) })
 	}
 	for i, rel := range m.Tools {
-		check(r.addTools(join(r.dir, rel)), "tools", strconv.Itoa(i))
+		step("tools", strconv.Itoa(i), rel, func() error { return r.addTools(join(r.dir, rel)) })
 	}
 
 	var skills []found
 	if m.Skills == nil && r.is(isDir, join(r.dir, "skills")) {
-		var notes []string
-		skills, notes = r.discover(join(r.dir, "skills"), "")
-		r.c.Notes = append(r.c.Notes, notes...)
+		skills, r.c.Notes = r.discover(join(r.dir, "skills"), "")
 	}
 	for i, rel := range m.Skills {
-		more, notes, err := r.skillsAt(join(r.dir, rel), cmp.Or(m.Name, r.opt.Name))
-		skills, r.c.Notes = append(skills, more...), append(r.c.Notes, notes...)
-		check(err, "skills", strconv.Itoa(i))
+		step("skills", strconv.Itoa(i), rel, func() error {
+			more, notes, err := r.skillsAt(join(r.dir, rel), cmp.Or(m.Name, r.opt.Name))
+			skills, r.c.Notes = append(skills, more...), append(r.c.Notes, notes...)
+			return err
+		})
 	}
-	check(r.addSkills(skills), "skills")
+	step("skills", "", "", func() error { return r.addSkills(skills) })
 	return errors.Join(problems...)
 }

@@ -50,6 +50,15 @@ func (r *reader) readPackage(dir string) (pkg packageJSON, err error) {
 	return pkg, err
 }
 
+// namedPackage reads a package that must exist, and have the script unless that is "".
+func (r *reader) namedPackage(dir, script string) (pkg packageJSON, err error) {
+	file := join(dir, "package.json")
+	if err = r.decode(file, &pkg); err == nil && script != "" && asObject(pkg.Scripts)[script] == nil {
+		err = schema.Errorf("%s has no script %q", file, script).Fixf(`Correct "script" in "build".`)
+	}
+	return pkg, err
+}
+
 // lacksModules reports whether a package needs a dependency that is not beside
 // it. One on its own workspace is the host that loads it, and no registry has that.
 func (r *reader) lacksModules(dir string, pkg packageJSON) bool {
@@ -153,13 +162,10 @@ func (r *reader) npmProject(opt *schema.NPMOptions, expected map[string]string) 
 	named := opt != nil
 	opt = cmp.Or(opt, &schema.NPMOptions{})
 	dir := join(r.dir, opt.Dir)
-	var pkg packageJSON
 	file := join(dir, "package.json")
-	if err := r.decode(file, &pkg); err != nil {
+	pkg, err := r.namedPackage(dir, opt.Script)
+	if err != nil {
 		return project{}, err
-	}
-	if opt.Script != "" && asObject(pkg.Scripts)[opt.Script] == nil {
-		return project{}, schema.Errorf("%s has no script %q", file, opt.Script).Fixf(`Correct "script" in "build".`)
 	}
 	bins, script := pkg.bins(), cmp.Or(opt.Script, r.buildScript(pkg))
 	declared := maps.Clone(bins)

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"testing"
 	"time"
@@ -64,6 +65,18 @@ func TestAnswerCutAtAnyByteIsNeverInstalled(t *testing.T) {
 		w.SetHook(func(rw http.ResponseWriter, _ *http.Request, _ http.Handler) { rw.Write(whole[:length]) }) //nolint:errcheck // the client reports it
 		w.wantRefusal(rev)
 	}
+}
+
+func TestServerThatOnlyKeepsAlive(t *testing.T) {
+	w := newWorld(t)
+	w.SetHook(func(rw http.ResponseWriter, r *http.Request, _ http.Handler) {
+		for packet := "000dpackfile\n"; r.Context().Err() == nil; packet = "0005\x01" {
+			if _, err := io.WriteString(rw, packet); err != nil {
+				return
+			}
+		}
+	})
+	w.wantRefusal(w.commit(), "sent nothing but signs of life")
 }
 
 func TestLongRetryAfterIsReported(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -100,13 +101,17 @@ func (p *packets) section(each func(line string) error) error {
 	}
 }
 
+// maxKeepAlives is ten minutes' worth of what git sends while it prepares a pack.
+const maxKeepAlives = 120
+
 // packData is the packfile within an answer. It keeps its error, which says
 // more than what the pack's parser makes of it.
 type packData struct {
-	packets *packets
-	pending []byte
-	remark  string // the server's last, often the cause of the error that follows
-	err     error
+	packets    *packets
+	pending    []byte
+	remark     string // the server's last, often the cause of the error that follows
+	keepAlives int
+	err        error
 }
 
 func (d *packData) Read(buffer []byte) (int, error) {
@@ -118,7 +123,11 @@ func (d *packData) Read(buffer []byte) (int, error) {
 		}
 		switch sideband.Channel(payload[0]) {
 		case sideband.PackData:
-			d.pending = payload[1:]
+			if d.pending = payload[1:]; len(d.pending) == 0 {
+				if d.keepAlives++; d.keepAlives > maxKeepAlives {
+					d.err = fmt.Errorf("%w but signs of life", web.ErrStalled)
+				}
+			}
 		case sideband.ProgressMessage:
 			d.remark = string(payload[1:])
 		default:

@@ -7,6 +7,8 @@ import (
 	_ "crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"io"
+	"os"
 	"strings"
 
 	"clawd/schema"
@@ -78,4 +80,16 @@ func decodeNix32(digits string, size int) []byte {
 		}
 	}
 	return sum
+}
+
+// HashFile returns a file's checksum in SRI form. algo is one that ParseHash returns.
+func HashFile(path, algo string) (sri string, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer f.Close()
+	sum := algorithm(algo).New()
+	_, err = io.Copy(sum, f)
+	return formatSRI(algo, sum.Sum(nil)), err
 }

@@ -8,10 +8,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"clawd/schema"
 )
 
-// maxSeeks bounds the reads from the spool that deltas may cause, as three bytes of delta can ask for one.
-const maxSeeks = 4 << 20
+// Instructions of one byte each compress to almost nothing, so their number is bounded too.
+const (
+	maxSteps  = 16 << 20
+	seekSteps = 8 // the weight of one that may read from the disk
+)
 
 var errBadDelta = errors.New("a delta does not fit its base")
 
@@ -54,13 +59,13 @@ func (p *Pack) apply(d delta) (object, string, error) {
 	}
 	return p.store(base.kind, int64(size), func(w io.Writer) error {
 		var source io.ReaderAt = p.open(base)
-		inMemory := baseSize <= min(spoolMemory, 4*size)
-		if inMemory {
+		weight := seekSteps
+		if baseSize <= min(spoolMemory, 4*size) {
 			data, err := p.bytes(base)
 			if err != nil {
 				return err
 			}
-			source = bytes.NewReader(data)
+			source, weight = bytes.NewReader(data), 1
 		}
 		buffer := make([]byte, min(size, 32<<10))
 		for left := int64(size); left > 0; {
@@ -68,10 +73,8 @@ func (p *Pack) apply(d delta) (object, string, error) {
 			if err != nil || length == 0 || length > left {
 				return errBadDelta
 			}
-			if !inMemory {
-				if p.seeks++; p.seeks > maxSeeks {
-					return TooLarge()
-				}
+			if p.steps += weight; p.steps > maxSteps {
+				return schema.Errorf("its deltas take more than the limit of %d steps", maxSteps).Fixf(smaller)
 			}
 			if n, err := io.CopyBuffer(w, piece, buffer); n != length {
 				return cmp.Or(err, errBadDelta)

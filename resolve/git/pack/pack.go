@@ -33,7 +33,7 @@ type Pack struct {
 	hash    hash.Hash
 	objects map[key]object
 	waiting map[key][]delta // by the base that they lack
-	seeks   int
+	steps   int             // that deltas took
 }
 
 // key finds an object by its raw id, or else by where it starts in the packfile.

@@ -71,6 +71,7 @@ func TestBadPacks(t *testing.T) {
 		"huge object":         {packed(plumbing.BlobObject, 1<<30+1, nil, nil), "limit of 1 GiB"},
 		"huge delta":          {deltaOn(base, sizes(5, 1<<40)), "limit of 1 GiB"},
 		"negative size":       {deltaOn(base, sizes(5, 1<<63)), "limit of 1 GiB"},
+		"endless delta":       {deltaOn(base, append(sizes(5, maxSteps+1), bytes.Repeat([]byte{0x90, 1}, maxSteps+1)...)), "steps"},
 		"longer than stated":  {packed(plumbing.BlobObject, 1, nil, make([]byte, 1<<20)), "damaged"},
 		"shorter than stated": {packed(plumbing.BlobObject, 9, nil, base), "shorter"},
 		"no base":             {deltaOn([]byte("other"), sizes(5, 0)), "no base"},

@@ -1,0 +1,68 @@
+package activate
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"syscall"
+
+	"clawd/schema"
+)
+
+// maxSecret is below the size at which Linux refuses to pass a variable to a program.
+const maxSecret = 64 << 10
+
+// secretProblem says why a file cannot serve a variable, and what to do. It
+// reads the file only to judge it: nothing of the content is returned or kept.
+func secretProblem(name, file string) (cause, fix string) {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "does not exist", "Create the file, readable by you alone (chmod 600), or correct the path."
+	case err != nil:
+		return "cannot be read (" + errors.Unwrap(err).Error() + ")", "Make the file readable by this user."
+	}
+	defer f.Close()
+	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
+		return "is not a regular file", "Name a file that holds the value."
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxSecret+1))
+	if err != nil {
+		return "cannot be read (" + errors.Unwrap(err).Error() + ")", "Make the file readable by this user."
+	}
+	text := strings.TrimSpace(string(schema.Text(data)))
+	value, labelled := strings.CutPrefix(strings.TrimPrefix(text, "export "), name+"=")
+	switch {
+	case text == "" || labelled && strings.Trim(value, ` "'`) == "":
+		return "is empty", "Put the value in the file."
+	case strings.HasSuffix(name, "_FILE"): // the plugin reads it, in whatever format it likes
+		return "", ""
+	case len(data) > maxSecret:
+		return "is larger than a variable can be (64 KiB)", "Give the plugin the file's path instead, if it takes one."
+	case bytes.IndexByte(data, 0) >= 0:
+		return "has NUL bytes, as UTF-16 text does", "Save the file as UTF-8."
+	case isDotEnv(text, name):
+		return "looks like a .env file, and all of it would become the value", "Give " + name + " a file of its own."
+	}
+	return "", ""
+}
+
+// isDotEnv reports whether text sets another variable, or sets this one among other lines.
+func isDotEnv(text, name string) bool {
+	lines := strings.Split(text, "\n")
+	for _, line := range lines {
+		key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		assigns := strings.Trim(value, "=") != "" && schema.CheckEnvName(strings.TrimSpace(key)) == nil // base64 ends in "="
+		if key == name && assigns {
+			if quoted := strings.ContainsAny(value[:1], `"'`) && strings.HasSuffix(text, value[:1]); len(lines) > 1 && (!quoted || line != lines[0] || strings.Count(text, value[:1]) > 2) {
+				return true
+			}
+		} else if assigns && strings.Contains(key, "_") && key == strings.ToUpper(key) {
+			return true
+		}
+	}
+	return false
+}

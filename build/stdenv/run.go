@@ -1,0 +1,187 @@
+// Package stdenv runs a recipe's phases as nixpkgs' standard environment does.
+// The shell is an interpreter inside clawd, so it is the same on every platform.
+package stdenv
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+//go:embed setup.sh
+var setup string
+
+// Stage says which phases a job runs.
+type Stage string
+
+// A build with dependencies is run as Source and then Rest, and they are fetched in between.
+const (
+	All    Stage = "all"
+	Source Stage = "source" // unpack and patch
+	Rest   Stage = "rest"
+)
+
+// Job is one run of the shell.
+type Job struct {
+	Stage Stage
+	Dir   string
+	Vars  map[string]string // exported
+	// StateFile carries the variables from Source to Rest. Its PWD is the unpacked source.
+	StateFile string
+	Node      string // for the launchers of an npm package
+}
+
+// RunFile runs the Job in a JSON file and returns the shell's exit status.
+func RunFile(ctx context.Context, file string, stdout, stderr io.Writer) (int, error) {
+	var job Job
+	if err := readJSON(file, &job); err != nil {
+		return 1, err
+	}
+	err := job.run(ctx, stdout, stderr)
+	if status, ok := errors.AsType[interp.ExitStatus](err); ok {
+		return int(status), nil
+	}
+	return 0, err
+}
+
+func readJSON(file string, value any) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, value)
+}
+
+func (j Job) run(ctx context.Context, stdout, stderr io.Writer) error {
+	vars := maps.Clone(j.Vars)
+	if j.Stage == Rest {
+		if err := readJSON(j.StateFile, &vars); err != nil {
+			return err
+		}
+	}
+	program, err := syntax.NewParser().Parse(strings.NewReader(setup+"_genericBuild "+string(j.Stage)+"\n"), "setup.sh")
+	if err != nil {
+		return err
+	}
+	runner, err := interp.New(interp.Dir(j.Dir), interp.Env(expand.ListEnviron(Environ(vars)...)), interp.StdIO(nil, stdout, stderr),
+		interp.CallHandler(redirect), interp.ExecHandlers(j.builtins))
+	if err != nil {
+		return err
+	}
+	if err := runner.Run(ctx, program); err != nil || j.Stage != Source {
+		return err
+	}
+	changed := map[string]string{}
+	for name, v := range runner.Vars {
+		if v.IsSet() && v.Kind == expand.String && v.Str != vars[name] && (v.Exported || name == "sourceRoot") {
+			changed[name] = v.Str
+		}
+	}
+	changed["PWD"] = runner.Dir
+	data, err := json.Marshal(changed)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(j.StateFile, data, 0o644)
+}
+
+// Environ returns variables as NAME=value.
+func Environ(vars map[string]string) []string {
+	env := make([]string, 0, len(vars))
+	for name, value := range vars {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// redirect stands in for two builtins that the interpreter lacks. The store sets every mode anyway.
+func redirect(_ context.Context, args []string) ([]string, error) {
+	switch args[0] {
+	case "umask":
+		return []string{":"}, nil
+	case "kill":
+		return append([]string{"env"}, args...), nil
+	}
+	return args, nil
+}
+
+// call is one call of a builtin.
+type call struct {
+	interp.HandlerContext
+	job  Job
+	exec func(args ...string) error
+}
+
+func (c call) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(c.Dir, path)
+}
+
+func (c call) get(name string) string { return c.Env.Get(name).String() }
+
+func (j Job) builtins(next interp.ExecHandlerFunc) interp.ExecHandlerFunc {
+	return func(ctx context.Context, args []string) error {
+		c := call{interp.HandlerCtx(ctx), j, func(args ...string) error { return next(ctx, args) }}
+		err := c.dispatch(ctx, args[0], args[1:])
+		if _, exited := errors.AsType[interp.ExitStatus](err); err == nil || exited {
+			return err
+		}
+		fmt.Fprintf(c.Stderr, "%s: %v\n", strings.TrimPrefix(args[0], "_"), err)
+		return interp.ExitStatus(1)
+	}
+}
+
+func (c call) dispatch(ctx context.Context, name string, args []string) error {
+	switch name {
+	case "unpackFile":
+		return c.unpackFile(ctx, args)
+	case "makeWrapper", "makeShellWrapper", "makeBinaryWrapper":
+		return c.makeWrapper(args)
+	case "wrapProgram", "wrapProgramShell", "wrapProgramBinary":
+		return c.wrapProgram(args)
+	case "substitute":
+		return c.substitute(args)
+	case "substituteInPlace":
+		return c.substituteInPlace(args)
+	case "substituteAll":
+		return c.substitute(append(args, substituteAll))
+	case "substituteAllInPlace":
+		return c.substituteInPlace(append(args, substituteAll))
+	case "installShellCompletion":
+		return c.installShellCompletion(args)
+	case "installManPage":
+		return c.installManPage(args)
+	case "installBin":
+		return c.installBin(args)
+	case "patchShebangs":
+		return c.patchShebangs(args)
+	case "_patchOutputShebangs":
+		return c.patchShebangs([]string{c.get("out")})
+	case "install":
+		return c.install(args)
+	case "sed":
+		return c.sed(args)
+	case "_goCompile":
+		return c.goCompile(ctx, args)
+	case "_npmPrune":
+		return pruneDev(c.Dir)
+	case "_npmCommands":
+		if len(args) == 2 {
+			return NodeCommands(filepath.Clean(args[0]), args[1], c.job.Node)
+		}
+	}
+	return c.exec(append([]string{name}, args...)...)
+}
