@@ -59,8 +59,5 @@ func (s bundledSkill) write(w *tree.Writer) ([]string, error) {
 			return nil, err
 		}
 	}
-	for i, rel := range leftOut {
-		leftOut[i] = path.Join(s.Folder, rel)
-	}
 	return leftOut, nil
 }

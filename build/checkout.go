@@ -33,7 +33,7 @@ func (p *plan) checkout(ctx context.Context, n *node) (err error) {
 	if c.Hash == "" {
 		return schema.Errorf("the recipe fetches %s, which is not pinned", what).Fixf("Give it a full commit or a hash.")
 	}
-	resolved, err := p.opt.Git.Resolve(ctx, schema.Source{Kind: schema.SourceGit, URL: c.URL, Ref: c.Rev})
+	resolved, err := p.opt.Git.Resolve(ctx, schema.Source{Kind: schema.GitSource, URL: c.URL, Ref: c.Rev})
 	if err != nil {
 		return err
 	}

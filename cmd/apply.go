@@ -130,12 +130,10 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	if opt.dryRun {
 		return p, s.reportDryRun(p, edits)
 	}
-	result := &generations.Result{Generation: p.current}
-	if !p.change.Empty() || len(edits) > 0 {
-		replace := p.current != nil && p.current.Number == opt.replace
-		if result, err = s.profile.Switch(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace}); err != nil {
-			return p, err
-		}
+	replace := p.current != nil && p.current.Number == opt.replace
+	result, err := s.switchTo(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace})
+	if err != nil {
+		return p, err
 	}
 	p.live = result.Generation
 	if err := p.set.Seed(); err != nil {

@@ -72,15 +72,23 @@ func (s *session) reportDryRun(p *plan, edits []generations.Edit) error {
 }
 
 func (s *session) finishReport(r switchReport) error {
-	for _, from := range slices.Sorted(maps.Keys(r.BackedUp)) {
-		s.ui.Notef("moved %s to %s", s.ui.Path(from), s.ui.Path(r.BackedUp[from]))
-	}
+	s.printBackups(r.BackedUp, false)
 	for _, note := range r.Notes {
 		s.ui.Notef("%s", ui.Lines(note))
 	}
 	s.printOldProcesses(r.Processes)
 	_, err := s.ui.Report(r)
 	return err
+}
+
+func (a *app) printBackups(moved map[string]string, dryRun bool) {
+	for _, from := range slices.Sorted(maps.Keys(moved)) {
+		if dryRun {
+			a.ui.Notef("would move %s to the backups folder", a.ui.Path(from))
+		} else {
+			a.ui.Notef("moved %s to %s", a.ui.Path(from), a.ui.Path(moved[from]))
+		}
+	}
 }
 
 // notes returns those of a plan that are news: a plugin's own only when it changes.

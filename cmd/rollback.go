@@ -60,7 +60,7 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 		s.ui.Donef("Nothing to do: generation %d is live.", r.Generation)
 		return s.finishReport(r)
 	}
-	result, err := s.profile.Switch(ctx, change, generations.SwitchOptions{Backup: backup})
+	result, err := s.switchTo(ctx, change, generations.SwitchOptions{Backup: backup})
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,15 @@ func (s *session) close() {
 	}
 }
 
+// switchTo carries out a change. Its error says whether the switch took place.
+func (s *session) switchTo(ctx context.Context, change *generations.Change, opt generations.SwitchOptions) (*generations.Result, error) {
+	result, err := s.profile.Switch(ctx, change, opt)
+	if result == nil {
+		err = unchanged(err)
+	}
+	return result, err
+}
+
 func profileID(cfg *schema.Config) string {
 	if cfg.Project {
 		return generations.ProjectID(filepath.Dir(cfg.Path))

@@ -35,7 +35,7 @@ func (j *job) pinDeps(ctx context.Context, t trees, c *schema.Contract, update b
 		}
 		tree, pinned := j.Pin.Deps[key]
 		if pinned && j.Folders != nil {
-			pinned = npm.Covers(dir, tree) // a checkout's package.json changes under its pin
+			pinned = npm.Covers(dir, phases.NPM.Script != "", tree) // a checkout's package.json changes under its pin
 		}
 		if !pinned || update {
 			if j.opt.Frozen {

@@ -1,9 +1,15 @@
 package schema
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"errors"
+)
 
 // LockVersion is the format of the lockfiles that this clawd writes.
 const LockVersion = 1
+
+// ErrNewerLock is the cause of the error for a lockfile of a later format.
+var ErrNewerLock = errors.New("written by a newer clawd")
 
 // Lock is a parsed clawd.lock. Fields are in the order of their JSON names, so that the file is sorted.
 type Lock struct {

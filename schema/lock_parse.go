@@ -72,7 +72,7 @@ func unreadableLock(f jsonFile, cause error) error {
 	switch {
 	case err != nil:
 	case head.Version > LockVersion:
-		return Errorf("%s was written by a newer clawd: its format is %d, and this one reads %d", f.pos.File, head.Version, LockVersion).
+		return Errorf("%s was %w: its format is %d, and this one reads %d", f.pos.File, ErrNewerLock, head.Version, LockVersion).
 			At(f.at("version")).Fixf("Upgrade clawd.")
 	case head.Version != LockVersion:
 		err = Errorf(`%s has no valid "version"`, f.pos.File).At(f.at("version"))

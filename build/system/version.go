@@ -2,6 +2,7 @@ package system
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -10,7 +11,11 @@ import (
 
 // Version returns the first version number that a program's --version prints, or "".
 func Version(ctx context.Context, path string) string {
-	out, _ := Ask(ctx, nil, path, "--version")
+	arg := "--version"
+	if filepath.Base(path) == "go" {
+		arg = "version"
+	}
+	out, _ := Ask(ctx, nil, path, arg)
 	return regexp.MustCompile(`\d+(\.\d+)+`).FindString(out)
 }
 

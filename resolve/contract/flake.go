@@ -16,7 +16,7 @@ import (
 func (r *reader) readFlake(ctx context.Context) (err error) {
 	var result *flake.Result
 	if r.opt.UseNix {
-		result, err = nixcli.ReadAt(ctx, r.opt.Store, r.c.Root, r.opt.Rev, r.opt.Rev, r.opt.System, r.opt.Offline)
+		result, err = nixcli.Read(ctx, r.opt.Store, r.c.Root, r.opt.Rev, r.opt.System, r.opt.Offline)
 	} else {
 		result, err = flake.Read(ctx, r.c.Root, r.opt.Rev, r.opt.Options)
 	}

@@ -47,6 +47,17 @@ func (c *Client) LockDeps(ctx context.Context, dir string, dev bool) (schema.NPM
 	return tree, recode(kept, &tree)
 }
 
+// Covers reports whether a tree from LockDeps was made for what dir/package.json asks for now.
+func Covers(dir string, dev bool, tree schema.NPMTree) bool {
+	p, err := readProject(dir, dev)
+	var root locked
+	if err != nil || recode(tree[""], &root) != nil {
+		return false
+	}
+	want := needsOf(p.wanted)
+	return maps.Equal(want.Dependencies, root.Dependencies) && maps.Equal(want.Optional, root.Optional)
+}
+
 func (c *Client) lock(ctx context.Context, p *project) (packages, error) {
 	var problems []error
 	for _, e := range p.wanted {
