@@ -150,9 +150,9 @@ func (c *checkup) checkSecrets(cfg *schema.Config) {
 		switch info, err := os.Stat(file); {
 		case err != nil: // the plugins' check reports it
 		case info.Mode()&0o044 != 0:
-			typed := schema.ShellQuote(file)
-			if typed == file {
-				typed = schema.Tilde(file, c.home)
+			typed := schema.Tilde(file, c.home)
+			if strings.ContainsAny(typed, " \t\"'$`\\*?[;&|<>()#!") {
+				typed = schema.ShellQuote(file)
 			}
 			c.add("secrets", trouble, "others can read "+c.ui.Path(file), "Run: chmod 600 "+typed)
 		default:
