@@ -6,7 +6,7 @@ shopt -s nullglob
 _isFunction() { [ "$(type -t "$1")" = function ]; }
 
 runHook() {
-	if _isFunction "$1"; then "$1"; else eval "${!1:-}"; fi
+	if _isFunction "$1"; then "$1"; else eval "${!1}"; fi
 }
 
 stripHash() {
@@ -15,7 +15,10 @@ stripHash() {
 }
 
 addToSearchPath() {
-	if [ -d "$2" ]; then export "$1=${!1:+${!1}:}$2"; fi
+	if [ -d "$2" ]; then
+		local old=${!1}
+		export "$1=${old:+$old:}$2"
+	fi
 }
 
 # Prebuilt programs already name this machine's own loader and libraries.
@@ -185,7 +188,8 @@ _runPhase() {
 	checkPhase | installCheckPhase | distPhase) return ;;
 	esac
 	echo "Running phase: $1"
-	eval "${!1:-$1}"
+	local _script=${!1}
+	eval "${_script:-$1}"
 	if [ "$1" = unpackPhase ]; then cd "${sourceRoot:-.}"; fi
 }
 
