@@ -21,7 +21,8 @@ func hasCredentials(text string) bool {
 		if !isURL {
 			rest = strings.TrimPrefix(strings.TrimPrefix(address, "github:"), "gitlab:")
 		}
-		if !strings.HasPrefix(word, "npm:") && !strings.HasPrefix(word, "path:") && secretUser(rest, isURL && strings.Contains(scheme, "http")) {
+		local := !isURL && (strings.HasPrefix(word, "npm:") || strings.HasPrefix(word, "path:"))
+		if !local && secretUser(rest, isURL, isURL && strings.Contains(scheme, "http")) {
 			return true
 		}
 	}
@@ -30,12 +31,12 @@ func hasCredentials(text string) bool {
 
 // secretUser looks at what comes before the @ of an address. A short user name
 // alone is what some forges' clone buttons give, and is no secret.
-func secretUser(address string, web bool) bool {
+func secretUser(address string, isURL, web bool) bool {
 	authority, _, _ := strings.Cut(address, "/")
 	at := strings.LastIndex(authority, "@")
 	if at < 0 { // a password may itself have a slash
 		_, port, _ := strings.Cut(authority[strings.LastIndex(authority, "]")+1:], ":")
-		return web && !only(port, digits) && strings.Contains(address, "@")
+		return isURL && !only(port, digits) && strings.Contains(address, "@")
 	}
 	user := authority[:at]
 	for _, prefix := range []string{"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-"} {
