@@ -85,7 +85,7 @@ func (r *reader) buildScript(pkg packageJSON) string {
 // addPackage records the recipe that installs the package in dir, and returns
 // the output and the package's place in it.
 func (r *reader) addPackage(dir string, pkg packageJSON, npm schema.NPMBuild, b *schema.Build) (out schema.Path, home string) {
-	if r.opt.Published || !r.is(isFile, join(dir, "package-lock.json")) {
+	if r.opt.Published || !r.is(isFile, join(dir, "package-lock.json")) && !r.is(isFile, join(dir, "npm-shrinkwrap.json")) {
 		var inside bool
 		if npm.Deps, inside = below(r.dir, dir); !inside { // reached by a link
 			npm.Deps = join("_", dir)

@@ -19,8 +19,8 @@ import (
 
 // Install replaces the node_modules of dir, a writable copy of a package, by
 // exactly the pinned packages that run on this machine, and runs no script. A
-// nil pins means dir's own npm-shrinkwrap.json or package-lock.json. Called again
-// without dev, it takes the dev dependencies away. log may be nil.
+// nil pins means dir's own npm-shrinkwrap.json or package-lock.json. With dev, it adds
+// the dev dependencies, which Prune takes away again. log may be nil.
 func (c *Client) Install(ctx context.Context, dir string, pins schema.NPMTree, dev bool, log io.Writer) error {
 	p, err := readProject(dir, dev)
 	if err != nil {
@@ -35,7 +35,8 @@ func (c *Client) Install(ctx context.Context, dir string, pins schema.NPMTree, d
 	if err != nil {
 		return err
 	}
-	chosen, err := kept.forPlatform(thisPlatform(ctx), roots, dev)
+	platform := thisPlatform(ctx)
+	chosen, err := kept.forPlatform(platform, roots, dev)
 	if err != nil {
 		return err
 	}
@@ -58,11 +59,14 @@ func (c *Client) Install(ctx context.Context, dir string, pins schema.NPMTree, d
 			}
 		}
 		if len(chosen[""].Dependencies) > 0 {
-			if err := c.run(ctx, "cannot install the npm dependencies", scratch, log, "ci", "--package-lock-only=false"); err != nil {
+			if _, err := c.run(ctx, "cannot install the npm dependencies", scratch, log, "ci", "--package-lock-only=false"); err != nil {
 				return err
 			}
 		}
-		return p.adopt(scratch, folders)
+		if err := p.adopt(scratch, folders); err != nil || !dev {
+			return err
+		}
+		return recordDevOnly(dir, all, chosen, platform)
 	})
 }
 
@@ -144,11 +148,9 @@ func (p *project) keepBundled(fresh string) error {
 		return nil
 	}
 	const corner = ".bundled/" + modules
-	own, err := tree.Resolve(p.dir, modules+"/"+corner) // after an earlier Install
+	own, err := tree.Resolve(p.dir, modules)
 	if err != nil {
-		if own, err = tree.Resolve(p.dir, modules); err != nil {
-			return err
-		}
+		return err
 	}
 	if err := move(own, filepath.Join(fresh, corner)); err != nil {
 		return err

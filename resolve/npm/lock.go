@@ -2,7 +2,9 @@ package npm
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -23,7 +25,8 @@ const (
 // LockDeps pins all that dir/package.json depends on, for every platform, and
 // its dev dependencies if dev. An npm-shrinkwrap.json is taken as it is. A host
 // is left out unless the package itself asks for a version of it as more than a peer.
-func (c *Client) LockDeps(ctx context.Context, dir string, dev bool) (schema.NPMTree, error) {
+// The versions in keep, which may be nil, stay wherever they still serve.
+func (c *Client) LockDeps(ctx context.Context, dir string, dev bool, keep schema.NPMTree) (schema.NPMTree, error) {
 	p, err := readProject(dir, dev)
 	if err != nil {
 		return nil, err
@@ -37,7 +40,11 @@ func (c *Client) LockDeps(ctx context.Context, dir string, dev bool) (schema.NPM
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case len(p.wanted) > 0:
-		if kept, err = c.lock(ctx, p); err != nil {
+		var old packages
+		if recode(keep, &old) != nil {
+			old = nil // pinning afresh is the cure for a damaged pin
+		}
+		if kept, err = c.lock(ctx, p, old); err != nil {
 			return nil, err
 		}
 	default:
@@ -55,10 +62,19 @@ func Covers(dir string, dev bool, tree schema.NPMTree) bool {
 		return false
 	}
 	want := needsOf(p.wanted)
-	return maps.Equal(want.Dependencies, root.Dependencies) && maps.Equal(want.Optional, root.Optional)
+	return maps.Equal(want.Dependencies, root.Dependencies) && maps.Equal(want.Optional, root.Optional) &&
+		(len(p.wanted) == 0 || p.overridesSum() == root.Overrides)
 }
 
-func (c *Client) lock(ctx context.Context, p *project) (packages, error) {
+// overridesSum stands for the overrides in a pin. They themselves could hold an address.
+func (p *project) overridesSum() string {
+	if len(p.Overrides) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, p.Overrides)))
+}
+
+func (c *Client) lock(ctx context.Context, p *project, old packages) (packages, error) {
 	var problems []error
 	for _, e := range p.wanted {
 		if !fromRegistry(e.spec) {
@@ -69,10 +85,10 @@ func (c *Client) lock(ctx context.Context, p *project) (packages, error) {
 	if err := errors.Join(append(problems, err)...); err != nil {
 		return nil, err
 	}
-	all, err := c.solve(ctx, p.wanted, overrides, "--legacy-peer-deps=false", "--strict-peer-deps=false")
+	all, err := c.solve(ctx, p.wanted, overrides, old, "--legacy-peer-deps=false", "--strict-peer-deps=false")
 	if hasCode(err, "ERESOLVE") {
 		// pnpm and Yarn let authors publish peers that disagree.
-		all, err = c.solve(ctx, p.wanted, overrides, "--force")
+		all, err = c.solve(ctx, p.wanted, overrides, old, "--force")
 	}
 	if err != nil {
 		return nil, err
@@ -81,12 +97,12 @@ func (c *Client) lock(ctx context.Context, p *project) (packages, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept[""] = locked{needs: needsOf(p.wanted)}
+	kept[""] = locked{needs: needsOf(p.wanted), Overrides: p.overridesSum()}
 	return kept, c.confirmAbsent(ctx, absent)
 }
 
 // solve has npm choose the versions. An empty local package stands in for the hosts meanwhile.
-func (c *Client) solve(ctx context.Context, wanted []edge, overrides map[string]any, flags ...string) (all packages, err error) {
+func (c *Client) solve(ctx context.Context, wanted []edge, overrides map[string]any, old packages, flags ...string) (all packages, err error) {
 	m := manifest{needs: needsOf(wanted), Overrides: map[string]any{}}
 	maps.Copy(m.Overrides, overrides)
 	stubbed := slices.DeleteFunc(hosts(), func(host string) bool {
@@ -95,14 +111,14 @@ func (c *Client) solve(ctx context.Context, wanted []edge, overrides map[string]
 	for _, host := range stubbed {
 		m.Dependencies[host], m.Overrides[host] = "file:"+path.Join(hostStub, host), "$"+host
 	}
-	err = c.inScratch(m, nil, func(dir string) error {
+	err = c.inScratch(m, old, func(dir string) error {
 		for _, host := range stubbed {
 			if err := writeJSON(filepath.Join(dir, hostStub, host, "package.json"), locked{Name: host, Version: "0.0.0"}); err != nil {
 				return err
 			}
 		}
 		flags = append(flags, "--package-lock-only", "--lockfile-version=3", "--omit-lockfile-registry-resolved=false")
-		if err := c.run(ctx, cannotPin, dir, nil, "install", flags...); err != nil {
+		if _, err := c.run(ctx, cannotPin, dir, nil, "install", flags...); err != nil {
 			return err
 		}
 		all, err = readLockfile(dir, "package-lock.json")
@@ -129,7 +145,7 @@ func (c *Client) confirmAbsent(ctx context.Context, absent []edge) error {
 		}
 		group.Go(func() error {
 			// Required, it cannot be dropped; --force lets it be for another platform.
-			_, err := c.solve(ctx, []edge{{name: e.name, spec: e.spec}}, nil, "--force")
+			_, err := c.solve(ctx, []edge{{name: e.name, spec: e.spec}}, nil, nil, "--force")
 			switch {
 			case hasCode(err, "E404", "ETARGET", "ENOVERSIONS"), errors.Is(err, errUnpinnable):
 				return nil

@@ -36,7 +36,8 @@ type locked struct {
 	Link             bool              `json:"link,omitempty"`
 	Name             string            `json:"name,omitempty"` // where it differs from the folder's
 	OS               list              `json:"os,omitempty"`
-	Resolved         string            `json:"resolved,omitempty"` // kept for a link alone
+	Overrides        string            `json:"overridesSum,omitempty"` // the root's alone
+	Resolved         string            `json:"resolved,omitempty"`     // kept for a link alone
 	Version          string            `json:"version,omitempty"`
 	needs
 }
@@ -133,7 +134,7 @@ func (all packages) checked(key string, e edge) (locked, error) {
 		return locked{Link: true, Resolved: target}, nil
 	}
 	address := pkg.Resolved
-	pkg.Resolved, pkg.Dev = "", nil
+	pkg.Resolved, pkg.Dev, pkg.Overrides = "", nil, ""
 	if pkg.InBundle = pkg.InBundle && all.inBundler(key); pkg.InBundle {
 		return pkg, nil
 	}

@@ -7,10 +7,13 @@
 package npm
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clawd/generations/store"
@@ -67,6 +70,25 @@ func (c *Client) Resolve(ctx context.Context, pkg, versionRange string) (schema.
 	return pin, err
 }
 
+// Versions lists a package's versions up to its latest, the oldest first.
+func (c *Client) Versions(ctx context.Context, pkg string) (versions []string, err error) {
+	err = c.inScratch(nil, nil, func(dir string) error {
+		out, err := c.run(ctx, "cannot list "+pkg, dir, nil, "view", "--", pkg+"@latest", "version", "versions")
+		if err != nil {
+			return err
+		}
+		var view struct {
+			Version  string
+			Versions list
+		}
+		// npm may put the one match in a list.
+		err = json.Unmarshal(bytes.Trim(out, "[] \n"), &view)
+		versions = view.Versions[:slices.Index(view.Versions, view.Version)+1]
+		return err
+	})
+	return versions, err
+}
+
 // Fetch returns the package's own tree, checked against its integrity.
 func (c *Client) Fetch(ctx context.Context, pin schema.NPMPin) (store.Entry, error) {
 	spec := pin.Package + "@" + pin.Version
@@ -97,7 +119,7 @@ func unpack(ctx context.Context, file string, w *tree.Writer, pin schema.NPMPin)
 
 func (c *Client) withTarball(ctx context.Context, spec string, use func(file string) error) error {
 	return c.inScratch(nil, nil, func(dir string) error {
-		if err := c.run(ctx, "cannot fetch "+spec, dir, nil, "pack", "--pack-destination=.", "--", spec); err != nil {
+		if _, err := c.run(ctx, "cannot fetch "+spec, dir, nil, "pack", "--pack-destination=.", "--", spec); err != nil {
 			return err
 		}
 		files, err := os.ReadDir(dir)

@@ -26,11 +26,13 @@ func thisPlatform(ctx context.Context) platform {
 		cmd.Dir, cmd.Env = "/", readUserSettings().env
 		arch, _ := cmd.Output() // without Node, npm is reported missing next
 		if len(arch) == 0 {
-			return strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
+			return npmCPU(runtime.GOARCH)
 		}
 		return string(bytes.TrimSpace(arch))
 	})}
 }
+
+func npmCPU(goarch string) string { return strings.Replace(goarch, "amd64", "x64", 1) }
 
 func libc() string {
 	if runtime.GOOS != "linux" {
