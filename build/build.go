@@ -46,6 +46,7 @@ type Builder struct {
 // Request is what one plugin wants built.
 type Request struct {
 	Plugin       string
+	Origin       string // where it comes from; with Plugin, it names the caches that its scripts may write
 	Recipes      schema.Recipes
 	Want         []schema.Path // in trees or outputs
 	Deps         map[string]schema.NPMTree

@@ -106,13 +106,13 @@ func (j *job) vendorCrates(ctx context.Context, dir string) error {
 		return nil // no dependency is elsewhere
 	}
 	cache, _ := j.userCache(os.Getenv("CARGO_HOME"), filepath.Join(home(), ".cargo"), "cargo")
-	args := []string{j.tool("cargo").path, "vendor", "--locked", "--respect-source-config",
+	args := []string{"--locked", "--respect-source-config",
 		"--manifest-path", filepath.Join(dir, "Cargo.toml"), filepath.Join(own, "vendor")}
 	if j.opt.Offline {
 		args = append(args, "--offline")
 	}
 	var config bytes.Buffer
-	if err := j.fetch(ctx, "/", []string{"CARGO_HOME=" + cache, "RUSTC=" + j.tool("rustc").path}, &config, args...); err != nil {
+	if err := j.fetch(ctx, "/", []string{"CARGO_HOME=" + cache, "RUSTC=" + j.tool("rustc").path}, &config, "cargo", "vendor", args...); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(own, "config.toml"), config.Bytes(), 0o644)

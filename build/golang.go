@@ -12,6 +12,7 @@ import (
 
 	"clawd/build/sandbox"
 	"clawd/build/stdenv"
+	"clawd/build/system"
 	"clawd/generations/store"
 	"clawd/generations/tree"
 	"clawd/schema"
@@ -36,6 +37,7 @@ func (j *job) golang(ctx context.Context) (err error) {
 		"GOMODCACHE": modCache, "GOPATH": filepath.Join(j.work, "go"), telemetry: off,
 	}
 	j.read = append(j.read, modCache)
+	j.hidden = append(j.hidden, filepath.Join(modCache, "cache", "vcs")) // clones, whose addresses may hold a token
 	g.setShellVars()
 
 	plain, scripted := j.plainGo(j.n), j.n.scripted()
@@ -50,7 +52,7 @@ func (j *job) golang(ctx context.Context) (err error) {
 	}
 	switch {
 	case !plain:
-		cache := j.opt.Store.CacheDir(filepath.Join("go-build-own", string(store.Name(j.req.Plugin))))
+		cache := j.opt.Store.CacheDir(filepath.Join("go-build-own", string(store.Name(j.req.Plugin, j.req.Origin))))
 		if err := os.MkdirAll(cache, 0o755); err != nil {
 			return err
 		}
@@ -77,7 +79,9 @@ func (g *goJob) setShellVars() {
 	maps.Copy(g.vars, map[string]string{
 		"_builder": "go", "modRoot": g.n.manifestDir(), "GOCACHE": filepath.Join(g.work, "go-cache"),
 		"subPackages": strings.Join(b.Packages, " "), "excludedPackages": strings.Join(b.Exclude, " "),
-		"tags": strings.Join(b.Tags, " "), "ldflags": g.expand(g.n, strings.Join(b.LDFlags, " "), g.alias),
+		"tags": strings.Join(b.Tags, " "),
+		// Go's own build ID depends on the source's folder if a #cgo line names it.
+		"ldflags": "-buildid=" + string(g.n.id) + " " + g.expand(g.n, strings.Join(b.LDFlags, " "), g.alias),
 		"GOFLAGS": strings.TrimSpace("-trimpath " + g.vars["GOFLAGS"]),
 	})
 	for _, name := range []string{"CC", "CXX"} { // the go command has defaults of its own
@@ -131,7 +135,7 @@ func (g *goJob) fetchModules(ctx context.Context) error {
 	if g.opt.Offline {
 		env = append(env, "GOPROXY=off", "GONOPROXY=none")
 	}
-	return g.fetch(ctx, strings.Replace(g.module, g.root, scratch, 1), env, g.log, g.tool("go").path, "mod", "download")
+	return g.fetch(ctx, strings.Replace(g.module, g.root, scratch, 1), env, g.log, "go", "mod download")
 }
 
 // run runs the go command with the shared build cache and nothing of the recipe's but its choice of target.
@@ -147,6 +151,11 @@ func (g *goJob) run(ctx context.Context, more map[string]string, stdout, stderr 
 	env["PATH"], env["GOCACHE"] = g.toolPath, g.buildCache
 	if err := os.MkdirAll(g.buildCache, 0o755); err != nil {
 		return err
+	}
+	// The go command refuses a #cgo line whose ${SRCDIR} has a quote, and takes its folder's name from PWD.
+	env["PWD"] = g.module
+	if rel, ok := strings.CutPrefix(g.module, system.Real(g.opt.Store.Dir())+"/"); ok {
+		env["PWD"] = filepath.Join(g.alias, rel)
 	}
 	step := g.step(g.module, env, append([]string{g.tool("go").path}, args...)...)
 	step.Write = append(step.Write, g.buildCache)

@@ -39,6 +39,7 @@ type job struct {
 	node        string        // for an npm package's launchers
 	readable    []store.Entry // all that the recipe mentions, and what that refers to
 	read, write []string      // what else its scripts may touch
+	hidden      []string      // what they may not read in those
 
 	mayHoldPaths bool // the output must be searched for references
 	refs         []store.Entry
@@ -85,7 +86,7 @@ func (j *job) step(dir string, env map[string]string, args ...string) sandbox.St
 	step := sandbox.Step{
 		Args: args, Dir: dir, Env: stdenv.Environ(env),
 		Read: append([]string{j.temp}, j.read...), Write: []string{j.work, j.dir},
-		Private: []string{home(), j.opt.Store.Home()}, Hidden: j.opt.Hidden,
+		Private: []string{home(), j.opt.Store.Home()}, Hidden: slices.Concat(j.opt.Hidden, j.hidden),
 	}
 	for _, entry := range j.readable {
 		step.Read = append(step.Read, j.opt.Store.Path(entry))
@@ -123,7 +124,7 @@ func (j *job) unpack(ctx context.Context) (string, error) {
 	if err := j.shell(ctx, stdenv.Source, filepath.Join(j.work, "build")); err != nil {
 		return "", err
 	}
-	var state struct{ PWD string }
+	var state stdenv.State
 	data, err := schema.ReadFile(j.stateFile())
 	if err != nil || json.Unmarshal(data, &state) != nil {
 		return "", errors.New("its scripts ended before the source was unpacked")
@@ -174,21 +175,27 @@ func (j *job) detach(dir string, names ...string) error {
 
 // fetch runs a toolchain's own download command, which runs no code of the
 // plugin's, with the user's settings and credentials and outside the sandbox.
-func (j *job) fetch(ctx context.Context, dir string, env []string, stdout io.Writer, args ...string) error {
+func (j *job) fetch(ctx context.Context, dir string, env []string, stdout io.Writer, tool, command string, args ...string) error {
 	j.report("fetching dependencies of", j.n)
 	defer j.report("building", j.n)
 	var stderr bytes.Buffer
-	cmd := proc.Command(ctx, args[0], args[1:]...)
+	cmd := proc.Command(ctx, j.tool(tool).path, append(strings.Fields(command), args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &stderr
 	cmd.Env = slices.Concat(os.Environ(), env, []string{"PWD=" + dir, "GIT_TERMINAL_PROMPT=0"})
-	err := cmd.Run()
+	err, name := cmd.Run(), tool+" "+command
 	fmt.Fprint(j.log, web.Redact(stderr.String()))
 	if err != nil && j.opt.Offline {
-		return fmt.Errorf("its dependencies are not all in the cache, and clawd is offline (%s)", err.Error())
+		return fetchError{err, "they are not all in the cache, and clawd is offline", "Run it once without --offline."}
 	} else if err != nil {
-		return fmt.Errorf("cannot fetch its dependencies (%s)", err.Error())
+		return fetchError{err, name + " failed", "Check that `" + name + "` works in the plugin's source: clawd runs it with your own settings."}
 	}
 	return nil
+}
+
+// fetchError is the failure of a download command, which has written the details to the log.
+type fetchError struct {
+	error
+	cause, fix string
 }
 
 // userCache returns a tool's cache: the one that the user has set or already has, or else one of clawd's.

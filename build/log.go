@@ -71,7 +71,9 @@ func (l *buildLog) explain(ctx context.Context, err error, advice ...string) err
 		return err
 	}
 	summary := fmt.Sprintf("the build of %s failed", l.name)
-	if !errors.As(err, new(*exec.ExitError)) {
+	if fetch, ok := errors.AsType[fetchError](err); ok {
+		summary, advice = fmt.Sprintf("cannot fetch the dependencies of %s: %s", l.name, fetch.cause), []string{fetch.fix}
+	} else if !errors.As(err, new(*exec.ExitError)) {
 		summary += ": " + err.Error()
 	}
 	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(l.tail), "?")), "\n")

@@ -30,6 +30,7 @@ type plan struct {
 // node is a recipe in a plan.
 type node struct {
 	schema.Recipe
+	id     schema.RecipeID
 	pkg    system.Package    // for a System recipe
 	env    map[string]string // for Phases: its Env, less what is never used
 	paths  []schema.Path     // all that it mentions
@@ -76,7 +77,7 @@ func (p *plan) visit(path schema.Path) *node {
 func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 func (p *plan) add(id schema.RecipeID, recipe schema.Recipe) *node {
-	n := &node{Recipe: recipe}
+	n := &node{Recipe: recipe, id: id}
 	p.nodes[id] = n
 	key := []string{layoutVersion, string(id), string(schema.ThisSystem())}
 	switch {
@@ -102,7 +103,7 @@ func (p *plan) add(id schema.RecipeID, recipe schema.Recipe) *node {
 		key = append(key, string(pins), strconv.FormatBool(p.req.AllowScripts))
 	}
 	if n.Phases != nil && n.Phases.Go != nil && !p.plainGo(n) {
-		key = append(key, p.req.Plugin) // built with this plugin's own cache, which no other should have to trust
+		key = append(key, p.req.Plugin, p.req.Origin) // built with this plugin's own cache, which no other should have to trust
 	}
 	n.key = store.Name(n.label(), key...)
 	p.order = append(p.order, n)

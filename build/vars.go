@@ -39,7 +39,7 @@ func (j *job) setVars(ctx context.Context) error {
 		"pname": n.Name, "version": n.Version, "name": strings.TrimSuffix(n.Name+"-"+n.Version, "-"),
 		"system": string(schema.ThisSystem()), "CC": "cc", "CXX": "c++",
 		"NIX_BUILD_TOP": filepath.Join(j.work, "build"), "NIX_BUILD_CORES": strconv.Itoa(runtime.NumCPU()),
-		"TAR_OPTIONS": "--no-same-owner",
+		"TAR_OPTIONS": "--no-same-owner", "OSTYPE": strings.Replace(runtime.GOOS, "linux", "linux-gnu", 1),
 	}
 	for name, value := range n.env {
 		j.vars[name] = j.expand(n, value, j.alias)
@@ -56,9 +56,7 @@ func (j *job) setVars(ctx context.Context) error {
 		j.vars[name+"Path"] = file
 	}
 	maps.Copy(j.vars, j.baseVars())
-	for name := range strings.FieldsSeq("out " + n.env["outputs"]) {
-		j.vars[name] = out
-	}
+	j.vars["out"] = out
 	if j.src.Path != "" {
 		j.vars["src"] = j.aliased(j.src.Path)
 	}

@@ -34,12 +34,11 @@ const (
 
 // Job is one run of the shell.
 type Job struct {
-	Stage Stage
-	Dir   string
-	Vars  map[string]string // exported
-	// StateFile carries the variables from Source to Rest. Its PWD is the unpacked source.
-	StateFile string
-	Node      string // for the launchers of an npm package
+	Stage     Stage
+	Dir       string
+	Vars      map[string]string // exported
+	StateFile string            // carries the State from Source to Rest
+	Node      string            // for the launchers of an npm package
 }
 
 // RunFile runs the Job in a JSON file and returns the shell's exit status.
@@ -64,36 +63,32 @@ func readJSON(file string, value any) error {
 }
 
 func (j Job) run(ctx context.Context, stdout, stderr io.Writer) error {
-	vars := maps.Clone(j.Vars)
+	var state State
 	if j.Stage == Rest {
-		if err := readJSON(j.StateFile, &vars); err != nil {
+		if err := readJSON(j.StateFile, &state); err != nil {
 			return err
 		}
 	}
-	program, err := syntax.NewParser().Parse(strings.NewReader(setup+"_genericBuild "+string(j.Stage)+"\n"), "setup.sh")
+	runner, err := interp.New(interp.Dir(j.Dir), interp.Env(expand.ListEnviron(Environ(j.Vars)...)), interp.StdIO(nil, stdout, stderr),
+		interp.CallHandler(asBash), interp.ExecHandlers(j.builtins))
 	if err != nil {
 		return err
 	}
-	runner, err := interp.New(interp.Dir(j.Dir), interp.Env(expand.ListEnviron(Environ(vars)...)), interp.StdIO(nil, stdout, stderr),
-		interp.CallHandler(redirect), interp.ExecHandlers(j.builtins))
-	if err != nil {
-		return err
-	}
-	if err := runner.Run(ctx, program); err != nil || j.Stage != Source {
-		return err
-	}
-	changed := map[string]string{}
-	for name, v := range runner.Vars {
-		if v.IsSet() && v.Kind == expand.String && v.Str != vars[name] && (v.Exported || name == "sourceRoot") {
-			changed[name] = v.Str
+	run := func(script string) error {
+		program, err := syntax.NewParser().Parse(strings.NewReader(script), "setup.sh")
+		if err != nil {
+			return err
 		}
+		return runner.Run(ctx, program)
 	}
-	changed["PWD"] = runner.Dir
-	data, err := json.Marshal(changed)
-	if err != nil {
+	if err := run(setup + state.Script); err != nil {
 		return err
 	}
-	return os.WriteFile(j.StateFile, data, 0o644)
+	vars, funcs := maps.Clone(runner.Vars), maps.Clone(runner.Funcs)
+	if err := run("_genericBuild " + string(j.Stage)); err != nil || j.Stage != Source {
+		return err
+	}
+	return saveState(j.StateFile, runner, vars, funcs)
 }
 
 // Environ returns variables as NAME=value.
@@ -103,17 +98,6 @@ func Environ(vars map[string]string) []string {
 		env = append(env, name+"="+value)
 	}
 	return env
-}
-
-// redirect stands in for two builtins that the interpreter lacks. The store sets every mode anyway.
-func redirect(_ context.Context, args []string) ([]string, error) {
-	switch args[0] {
-	case "umask":
-		return []string{":"}, nil
-	case "kill":
-		return append([]string{"env"}, args...), nil
-	}
-	return args, nil
 }
 
 // call is one call of a builtin.

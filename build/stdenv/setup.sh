@@ -5,6 +5,13 @@ shopt -s nullglob
 
 _isFunction() { [ "$(type -t "$1")" = function ]; }
 
+# printf -v
+_printfTo() {
+	local _text
+	_text=$(printf "${@:2}" && echo .)
+	eval "$1=\${_text%.}"
+}
+
 runHook() {
 	if _isFunction "$1"; then "$1"; else eval "${!1}"; fi
 }
@@ -55,7 +62,7 @@ unpackPhase() {
 patchPhase() {
 	runHook prePatch
 	local file
-	for file in ${cargoPatches:-} ${patches:-}; do
+	for file in ${patches:-}; do
 		echo "applying patch $file"
 		case $file in
 		*.gz) gzip -dc "$file" ;;
@@ -121,11 +128,12 @@ _cargoBuild() {
 _cargoInstall() {
 	local file dir=$_cargoProfile
 	if [ "$dir" = dev ]; then dir=debug; fi
-	mkdir -p "$out/bin"
-	for file in "${CARGO_TARGET_DIR:-target}/$dir"/*; do
+	mkdir -p "$out"
+	# A build.target in the project's Cargo settings adds a folder.
+	for file in "$CARGO_TARGET_DIR/$dir"/* "$CARGO_TARGET_DIR"/*-*/"$dir"/*; do
 		case $file in
 		*.so | *.dylib | *.a) mkdir -p "$out/lib" && cp "$file" "$out/lib/" ;;
-		*) if [ -f "$file" ] && [ -x "$file" ]; then cp "$file" "$out/bin/"; fi ;;
+		*) if [ -f "$file" ] && [ -x "$file" ]; then installBin "$file"; fi ;;
 		esac
 	done
 }
