@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,17 +38,24 @@ func (a *app) askSecrets(ctx context.Context, unwired *activate.Unwired) (files 
 			prompt += " (a file's path, or its content)"
 		}
 		value, err := a.ui.AskHidden(ctx, "  %s: ", prompt)
-		if err == nil && value == "" {
-			err = schema.Errorf("no value was given for %s", name).Fixf("Add it again, and type the value or give --secret %s=<file>.", name)
-		}
-		if err != nil {
-			return nil, undo, unchanged(err)
-		}
-		if strings.HasSuffix(name, "_FILE") {
-			if _, err := os.Stat(a.abs(value)); err == nil || strings.HasPrefix(value, "~/") {
+		const retry = "Add it again, and type the value or give --secret %s=<file>."
+		switch {
+		case err != nil:
+		case value == "":
+			err = schema.Errorf("no value was given for %s", name).Fixf(retry, name)
+		case strings.Contains(value, "\x1b"):
+			err = schema.Errorf("an arrow or function key got into the value for %s", name).Fixf(retry, name)
+		case strings.HasSuffix(name, "_FILE"):
+			if _, missing := os.Stat(a.abs(value)); missing == nil {
 				files[name] = schema.Tilde(a.abs(value), a.home)
 				continue
 			}
+			if regexp.MustCompile(`^(~|\.|\.\.)?/.*$`).MatchString(value) { // not shown, as it may be the content after all
+				err = schema.Errorf("the file that was given for %s does not exist", name).Fixf(retry, name)
+			}
+		}
+		if err != nil {
+			return nil, undo, unchanged(err)
 		}
 		for _, folder := range []string{filepath.Dir(filepath.Dir(dir)), filepath.Dir(dir), dir} {
 			if os.Mkdir(folder, 0o700) == nil { // any real trouble shows when the file is created

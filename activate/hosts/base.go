@@ -24,7 +24,7 @@ type base struct {
 func (b *base) Kind() string { return b.block.Kind }
 
 func (b *base) String() string {
-	return fmt.Sprintf("%s (%s)", b.Kind(), b.short(cmp.Or(b.project, b.state)))
+	return fmt.Sprintf("%s (%s)", b.Kind(), schema.Tilde(cmp.Or(b.project, b.state), b.Home))
 }
 
 func (b *base) Supplies(string, schema.SkillMeta) bool { return false }

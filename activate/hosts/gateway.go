@@ -68,7 +68,7 @@ func (g *gateway) configuredPath(path string) string {
 			value := cmp.Or(g.setting(name), g.variable(name))
 			if value == "" {
 				g.err = schema.Errorf("a path in the config of %s uses ${%s}, which is not set", g.Kind(), name).
-					At(schema.Pos{File: g.configPath}).Fixf("Set %s in %s.", name, g.short(g.EnvFile()))
+					At(schema.Pos{File: g.configPath}).Fixf("Set %s in %s.", name, schema.Tilde(g.EnvFile(), g.Home))
 			}
 			return value
 		})
@@ -149,7 +149,7 @@ func (g *gateway) Layout(plugins []schema.Installed) (Layout, error) {
 	isProject := func(workspace string) bool { return g.real(workspace) == g.real(g.project) }
 	if g.project != "" && !slices.ContainsFunc(g.workspaces, isProject) {
 		layout.note("", "%s sees this project only as an agent's workspace. Set agents.defaults.workspace, or one agent's workspace, to %q in %s.",
-			g.Kind(), g.project, g.short(g.configPath))
+			g.Kind(), g.project, schema.Tilde(g.configPath, g.Home))
 	}
 	for _, plugin := range plugins {
 		if len(plugin.NativeIDs) > 0 && plugin.NativeIDs[g.Kind()] == "" {
@@ -157,7 +157,7 @@ func (g *gateway) Layout(plugins []schema.Installed) (Layout, error) {
 		}
 		for _, skill := range plugin.Skills {
 			if g.config.get("skills", "entries", skill.Name, "enabled") == false {
-				layout.note(plugin.Name, "Its skill %s is switched off under skills.entries in %s.", skill.Name, g.short(g.configPath))
+				layout.note(plugin.Name, "Its skill %s is switched off under skills.entries in %s.", skill.Name, schema.Tilde(g.configPath, g.Home))
 			}
 		}
 	}

@@ -87,11 +87,3 @@ func (e Env) expand(path string) string {
 	}
 	return filepath.Join(e.Home, path)
 }
-
-// short writes a path in the home directory with a tilde.
-func (e Env) short(path string) string {
-	if rest, ok := strings.CutPrefix(path, e.Home+"/"); ok {
-		return "~/" + rest
-	}
-	return path
-}

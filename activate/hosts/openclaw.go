@@ -89,7 +89,7 @@ func (h *openClaw) Layout(plugins []schema.Installed) (Layout, error) {
 	inWorkspace := func(workspace string) bool { return within(h.skillsDirs[0], workspace) }
 	if store := filepath.Join(h.ClawdHome, "store"); slices.ContainsFunc(h.seenWorkspaces(), inWorkspace) &&
 		h.skillsDirs[0] != filepath.Join(h.state, "skills") && !h.admitsLinkTo(h.real(store)) {
-		layout.note("", "OpenClaw rejects linked skills in a workspace. Add %q to skills.load.allowSymlinkTargets in %s.", store, h.short(h.configPath))
+		layout.note("", "OpenClaw rejects linked skills in a workspace. Add %q to skills.load.allowSymlinkTargets in %s.", store, schema.Tilde(h.configPath, h.Home))
 	}
 	for _, plugin := range plugins {
 		id := plugin.NativeIDs[kindOpenClaw]

@@ -12,9 +12,6 @@ import (
 )
 
 func forEachRealHost(t *testing.T, test func(m *machine, host *hosttest.Host)) {
-	if testing.Short() {
-		t.Skip("the real hosts take seconds to start")
-	}
 	for _, kind := range []string{"clawdbot", "openclaw"} {
 		t.Run(kind, func(t *testing.T) {
 			m := newMachine(t, nil)

@@ -57,9 +57,12 @@ type Host struct {
 	program []string
 }
 
-// Real returns the host "clawdbot" or "openclaw" with the given home.
+// Real returns the host "clawdbot" or "openclaw" with the given home. With -short it skips the test.
 func Real(t testing.TB, kind, home string) *Host {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the real hosts take seconds to start")
+	}
 	entry := "openclaw.mjs"
 	if kind == "clawdbot" {
 		entry = "dist/entry.js"
