@@ -21,14 +21,17 @@ func (a *app) addCommand(verb string) *cobra.Command {
 		Use:   verb + " <source or first-party name>",
 		Short: "Add a plugin and make it live",
 		Long: `Add a plugin to the config, which is created if there is none, and apply it. If
-that fails the config stays as it was. On a terminal, clawd asks for each missing
-variable and keeps it in a file under ~/.secrets/clawd that only you can read.`,
-		Example: strings.ReplaceAll(`  clawd add summarize
+that fails the config stays as it was. On a terminal, clawd asks for each
+missing variable and keeps it under ~/.secrets/clawd, where only you can read.`,
+		Example: `  clawd add summarize
   clawd add github:joshp123/padel-cli --env PADEL_AUTH_FILE=~/.secrets/padel
   clawd add anthropics/skills --skill pdf --skill docx
-  clawd add ./voice-call --secret TWILIO_AUTH_TOKEN=~/.secrets/twilio`, "clawd add", map[string]string{"add": "clawd add", "install": "clawd plugins install"}[verb]),
+  clawd add ./voice-call --secret TWILIO_AUTH_TOKEN=~/.secrets/twilio`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
+	}
+	if verb == "install" {
+		c.Example = "  clawd plugins install summarize"
 	}
 	opt := newEditOptions(c)
 	flags := c.Flags()

@@ -28,7 +28,7 @@ func TestQuickstartExample(t *testing.T) {
 	t.Parallel()
 	u := withExample(t, "quickstart", nil)
 	wantNone(t, u.Run(t, "clawd", "check", "./example/worldclock"), "Warning")
-	wantParts(t, u.Run(t, "worldclock", "-at", "2030-01-15 09:00", "-from", "Europe/London", "Asia/Tokyo"), "18:00")
+	wantParts(t, u.Run(t, "worldclock", "-at", "2030-01-15 09:00", "-in", "Europe/London", "Asia/Tokyo"), "18:00")
 	wantParts(t, testkit.Read(t, u.Path("clawd/skills/worldclock/SKILL.md")), "name: worldclock")
 }
 

@@ -62,7 +62,7 @@ func TestOneConfigDrivesEveryHost(t *testing.T) {
 		wantParts(t, app.Call(t, "probe_"+version, nil).Text(), "s3cret")
 		wantNone(t, app.Call(t, "app_env", nil).Text(), "s3cret")
 		wantParts(t, app.Call(t, "alpha", map[string]any{"args": []string{"$HOME"}}).Text(), "alpha "+version+" $HOME")
-		wantParts(t, app.Call(t, "clawd_read_skill", map[string]any{"name": "alpha"}).Text(), "Run alpha "+version)
+		wantParts(t, app.Call(t, "clawd_read_skill", map[string]any{"skill": "alpha"}).Text(), "Run alpha "+version)
 		wantParts(t, testkit.Read(t, u.Path(".claude/skills/alpha/SKILL.md")), "Run alpha "+version)
 	}
 

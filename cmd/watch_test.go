@@ -3,6 +3,7 @@ package cmd_test
 import (
 	"fmt"
 	"os"
+	"path"
 	"strings"
 	"testing"
 
@@ -33,16 +34,16 @@ func (a author) watch(args ...string) *running {
 }
 
 // save replaces a file by rename, as many editors do.
-func (a author) save(path, text string) {
+func (a author) save(file, text string) {
 	a.t.Helper()
-	a.Write(a.t, map[string]string{path + ".tmp": text})
-	testkit.Must(a.t, os.Rename(a.Path(path+".tmp"), a.Path(path)))
+	a.Write(a.t, map[string]string{file + ".tmp": text})
+	testkit.Must(a.t, os.Rename(a.Path(file+".tmp"), a.Path(file)))
 }
 
-func (a author) awaitFile(path, text string) {
+func (a author) awaitFile(file, text string) {
 	a.t.Helper()
-	eventually(a.t, text+" in "+path, func() bool {
-		data, _ := os.ReadFile(a.Path(path)) // it may not be there yet
+	eventually(a.t, text+" in "+file, func() bool {
+		data, _ := os.ReadFile(a.Path(file)) // it may not be there yet
 		return strings.Contains(string(data), text)
 	})
 }
@@ -88,7 +89,7 @@ func TestWatchOutlivesBrokenEdits(t *testing.T) {
 	for _, file := range []string{"src/alpha/plugin.json", ".config/clawd/clawd.hcl"} {
 		good := testkit.Read(t, a.Path(file))
 		a.save(file, "{ broken")
-		watch.await(`(?s)Error: .*on ~/` + file + `.*Nothing was changed`)
+		watch.await(`(?s)Error: .*` + path.Base(file) + ` line 1.*Nothing was changed`)
 		wantParts(t, a.Run(t, "alpha"), "alpha v1")
 		a.save(file, good)
 		watch.await("is live")

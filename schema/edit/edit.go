@@ -51,12 +51,16 @@ func Add(text []byte, b Block) []byte {
 }
 
 func setMap(body *hclwrite.Body, name string, m map[string]string) {
-	values := map[string]cty.Value{}
-	for key, value := range m {
-		values[key] = cty.StringVal(value)
+	var pairs []hclwrite.ObjectAttrTokens
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		pair := hclwrite.ObjectAttrTokens{Name: hclwrite.TokensForIdentifier(key), Value: hclwrite.TokensForValue(cty.StringVal(m[key]))}
+		if key == "for" { // bare, it would start a for expression
+			pair.Name = hclwrite.TokensForValue(cty.StringVal(key))
+		}
+		pairs = append(pairs, pair)
 	}
-	if len(values) > 0 {
-		body.SetAttributeValue(name, cty.ObjectVal(values))
+	if len(pairs) > 0 {
+		body.SetAttributeRaw(name, hclwrite.TokensForObject(pairs))
 	}
 }
 

@@ -56,16 +56,19 @@ function within(scope, fn) {
   return storage ? storage.run(scope, fn) : fn();
 }
 
+/** @param {string} text */
+const trimASCII = (text) => text.replace(/^[\t-\r ]+|[\t-\r ]+$/g, '');
+
 /**
+ * Gives what a command's launcher reads from the same file.
  * @param {string} name a variable's name: letters, digits and "_"
  * @param {string} file
  */
 function readSecret(name, file) {
-  // trim takes a byte order mark too.
-  const text = fs.readFileSync(file, 'utf8').replaceAll('\r\n', '\n').trim();
-  const assignment = new RegExp(`^(?:export[ \\t]+)?${name}=`).exec(text);
+  const text = trimASCII(new TextDecoder().decode(fs.readFileSync(file)).replaceAll('\r\n', '\n'));
+  const assignment = new RegExp(`^(?:export )?${name}=`).exec(text);
   if (!assignment) return text;
-  const value = text.slice(assignment[0].length).trim();
+  const value = trimASCII(text.slice(assignment[0].length));
   return /^(["'])(.*)\1$/s.exec(value)?.[2] ?? value;
 }
 
