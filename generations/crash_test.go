@@ -206,6 +206,7 @@ func TestNothingIsPublishedBeforeItIsDurable(t *testing.T) {
 			op, path, _ := strings.Cut(step, " ")
 			outward := !strings.HasPrefix(path, w.in(".local/share")) && path != w.in(".local")
 			switch {
+			case op == "rmdir" && disk.Exists(path), op == "mkdir" && path == p.in(generationsDir): // not empty; checked by its content
 			case op == "syncfs":
 				clear(unsynced)
 			case op == "fsync":

@@ -18,6 +18,9 @@ import (
 // editLink, in the home, names the temporary file of a WriteFile that is under way.
 const editLink = "edit"
 
+// ErrUnsynced is the cause of an error after which the file does have its new content.
+var ErrUnsynced = errors.New("a power cut could still undo it")
+
 // Edit replaces the content of a file of the user's. The file keeps its mode, and
 // a link stays a link. It is refused if the file no longer holds Old.
 type Edit struct {
@@ -142,6 +145,13 @@ func (h *Home) WriteFile(ctx context.Context, edit Edit) error {
 	if gaveUp {
 		return errEdited(edit.Path)
 	}
+	changed := disk.Unsynced{}
+	for _, path := range append(e.folders, e.path) {
+		changed[filepath.Dir(path)] = true
+	}
+	if err := changed.Flush(""); err != nil {
+		return schema.Errorf("%s was written, but %w: %w", edit.Path, ErrUnsynced, err).Fixf("Check the disk.")
+	}
 	return nil
 }
 
@@ -155,14 +165,7 @@ func (h *Home) write(e plannedEdit) (gaveUp bool, err error) {
 	if err := disk.Sync(e.temp); err != nil {
 		return false, err
 	}
-	if gaveUp, err = publish(step{stepEdit, e.path, e.temp, e.was}); err != nil {
-		return false, err
-	}
-	changed := disk.Unsynced{}
-	for _, path := range append(e.folders, e.path) {
-		changed[filepath.Dir(path)] = true
-	}
-	return gaveUp, changed.Flush("")
+	return publish(step{stepEdit, e.path, e.temp, e.was})
 }
 
 func (h *Home) lockEdits(ctx context.Context) (unlock func(), err error) {

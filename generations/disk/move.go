@@ -19,7 +19,10 @@ func Move(from, to string) error {
 	}
 	dir := filepath.Dir(to)
 	if !Exists(to) {
-		err := WithParent(to, func() error { return Rename(from, to) })
+		if _, err := MkdirAll(dir, 0o755); err != nil {
+			return err
+		}
+		err := Rename(from, to)
 		if !errors.Is(err, syscall.EXDEV) {
 			if err != nil {
 				return err

@@ -35,7 +35,9 @@ func List() ([]Process, error) {
 		if err != nil { // gone, another user's, or the kernel's
 			continue
 		}
-		all = append(all, Process{PID: pid, Args: arguments(pid), Files: append(files(dir), exe)})
+		// A launcher is an open file until it execs, and its command an argument afterwards.
+		open := append(files(dir), exe)
+		all = append(all, Process{PID: pid, Args: arguments(pid), Files: open})
 	}
 	return all, nil
 }

@@ -34,6 +34,7 @@ func (s *Server) GitInput(repo, input string, args ...string) (string, error) {
 	if err := create(s.Path(repo)); err != nil {
 		return "", err
 	}
+	defer s.changes.Add(1)
 	var stderr bytes.Buffer
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = s.Path(repo), isolatedEnv(), strings.NewReader(input), &stderr

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,6 +28,7 @@ type Server struct {
 
 	http    *http.Server
 	backend http.Handler
+	changes atomic.Int64 // git commands run on the repositories
 
 	mu       sync.Mutex
 	requests int
