@@ -34,13 +34,6 @@ type Contract struct {
 	Notes []string `json:"notes,omitempty"`
 }
 
-// Needs is what must be in place for a plugin to work.
-type Needs struct {
-	StateDirs   []string `json:"stateDirs"` // relative to the home directory, clean and local
-	RequiredEnv []string `json:"requiredEnv"`
-	Commands    []string `json:"commands"`
-}
-
 // Native describes a host's own kind of plugin.
 type Native struct {
 	Dir Path `json:"dir"` // the package's folder, with its node_modules

@@ -26,17 +26,7 @@ func (p *manifestParser) checkValues(m *Manifest) {
 		folded[strings.ToLower(name)] = true
 		m.Bin[name] = p.cleanPath(m.Bin[name], "bin", name)
 	}
-	for i, dir := range m.Needs.StateDirs {
-		var err error
-		m.Needs.StateDirs[i], err = CleanStateDir(dir)
-		p.fail(err, "needs", "stateDirs", strconv.Itoa(i))
-	}
-	for i, name := range m.Needs.RequiredEnv {
-		m.Needs.RequiredEnv[i] = strings.TrimSpace(name)
-		p.fail(CheckEnvName(m.Needs.RequiredEnv[i]), "needs", "requiredEnv", strconv.Itoa(i))
-	}
-	p.checkCommands(m.Needs.Commands, "needs", "commands")
-	m.Needs = Needs{unique(m.Needs.StateDirs), unique(m.Needs.RequiredEnv), unique(m.Needs.Commands)}
+	m.Needs.Clean(func(err error, path ...string) { p.fail(err, append([]string{"needs"}, path...)...) })
 	if m.Build != nil {
 		p.checkBuild(m.Build)
 		if len(m.Bin) == 0 {

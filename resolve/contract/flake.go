@@ -29,7 +29,11 @@ func (r *reader) readFlake(ctx context.Context) (err error) {
 	maps.Copy(c.Recipes, result.Recipes)
 
 	var skills []found
-	var problems []error
+	problems := []error{r.flakeNative(result.Native)}
+	if c.Name != "" {
+		problems = append(problems, schema.CheckName("plugin", c.Name))
+	}
+	c.Needs.Clean(func(err error, _ ...string) { problems = append(problems, err) })
 	for _, dir := range result.Skills {
 		if _, _, built := dir.Out(); built {
 			c.BuiltSkills = append(c.BuiltSkills, dir)
@@ -41,17 +45,48 @@ func (r *reader) readFlake(ctx context.Context) (err error) {
 	return placed(errors.Join(append(problems, r.addSkills(skills))...), func() schema.Pos { return result.Pos })
 }
 
+// flakeNative takes the extension that the contract lists for OpenClaw to load.
+func (r *reader) flakeNative(listed []flake.Native) error {
+	if len(listed) == 0 {
+		if r.hasNativeManifest() {
+			r.note("left out the host extension: the flake's contract does not list it in plugins")
+		}
+		return nil
+	}
+	native := listed[0]
+	if len(listed) > 1 {
+		return schema.Errorf("the contract lists %d plugins, and a source can have one host extension", len(listed)).
+			Fixf("Give each extension a flake of its own.")
+	}
+	if _, ok := schema.LocalPath(native.ID); !ok {
+		return schema.Errorf("the entry of plugins has no valid id").Fixf("Give it the id from its openclaw.plugin.json.")
+	}
+	r.c.Native = &schema.Native{Dir: native.Dir, IDs: map[string]string{"openclaw": native.ID}}
+	if _, _, built := native.Dir.Out(); built {
+		return nil
+	}
+	f, rel, err := r.filesOf(native.Dir)
+	if err == nil {
+		_, err = f.file(join(rel, "openclaw.plugin.json"))
+	}
+	return err
+}
+
+// filesOf is openFiles, which reuses the plugin's own tree.
+func (r *reader) filesOf(p schema.Path) (*files, string, error) {
+	if entry, rel, _ := p.Tree(); schema.TreePath(entry) == r.as {
+		return r.files, path.Clean(rel), nil
+	}
+	return openFiles(r.opt.Store, p)
+}
+
 // flakeSkills reads a path in the plugin's own tree, or in that of one of its inputs.
 func (r *reader) flakeSkills(dir schema.Path) ([]found, error) {
-	entry, rel, _ := dir.Tree()
-	f := r.files
-	if schema.TreePath(entry) != r.as {
-		var err error
-		if f, rel, err = openFiles(r.opt.Store, dir); err != nil {
-			return nil, err
-		}
+	f, rel, err := r.filesOf(dir)
+	if err != nil {
+		return nil, err
 	}
-	skills, notes, err := f.skillsAt(path.Clean(rel), cmp.Or(r.c.Name, r.opt.Name))
+	skills, notes, err := f.skillsAt(rel, cmp.Or(r.c.Name, r.opt.Name))
 	r.c.Notes = append(r.c.Notes, notes...)
 	return skills, err
 }

@@ -71,9 +71,22 @@ func (r *reader) readManifest(ctx context.Context, file string) error {
 		step("tools", strconv.Itoa(i), rel, func() error { return r.addTools(join(r.dir, rel)) })
 	}
 
+	step("", "", "", func() error {
+		if !r.hasNativeManifest() {
+			return nil
+		}
+		pkg, err := r.readPackage(r.dir)
+		if err != nil {
+			return err
+		}
+		return r.readNative(pkg)
+	})
+
 	var skills []found
 	if m.Skills == nil && r.is(isDir, join(r.dir, "skills")) {
-		skills, r.c.Notes = r.discover(join(r.dir, "skills"), "")
+		var notes []string
+		skills, notes = r.discover(join(r.dir, "skills"), "")
+		r.c.Notes = append(r.c.Notes, notes...)
 	}
 	for i, rel := range m.Skills {
 		step("skills", strconv.Itoa(i), rel, func() error {

@@ -6,6 +6,10 @@ import (
 	"clawd/schema"
 )
 
+func (r *reader) hasNativeManifest() bool {
+	return r.present(join(r.dir, "openclaw.plugin.json")) || r.present(join(r.dir, "clawdbot.plugin.json"))
+}
+
 // readNative finds the manifests with which a host loads the plugin as JavaScript.
 func (r *reader) readNative(pkg packageJSON) error {
 	ids := map[string]string{}

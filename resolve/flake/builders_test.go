@@ -39,7 +39,8 @@ func TestBuilders(t *testing.T) {
 			`with pkgs; stdenvNoCC.mkDerivation { name = "a"; on = true; off = false; none = null; list = [ 1 [ "b" ] ]; patches = [ ./fix.patch ./main.go ];
 				outputs = [ "out" "man" ]; nativeBuildInputs = [ makeWrapper null ] ++ lib.optional stdenv.isDarwin xcbuild;
 				buildInputs = [ openssl.dev ]; propagatedBuildInputs = [ python3Packages.edge-tts ]; }`,
-			`{"name": "a", "phases": {"env": {"name": "a", "on": "1", "off": "", "list": "1 b", "patches": "<plugin>/fix.patch <plugin>/main.go", "man": "<self>"},
+			`{"name": "a", "phases": {"env": {"name": "a", "on": "1", "off": "", "list": "1 b", "patches": "<plugin>/fix.patch <plugin>/main.go", "man": "<self>",
+				"propagatedBuildInputs": "<python3Packages.edge-tts>"},
 				"buildTools": ["<makeWrapper>"], "libraries": ["<openssl>", "<python3Packages.edge-tts>"]}}`,
 		},
 		"what only Nix needs": {

@@ -122,9 +122,9 @@ func (f *fields) variables(env map[string]string, own []string) {
 func isVariable(name string) bool {
 	switch name {
 	case "src", "env", "outputs", "cargoPatches", "depsBuildBuild",
-		"nativeBuildInputs", "propagatedNativeBuildInputs", "buildInputs", "propagatedBuildInputs",
+		"nativeBuildInputs", "propagatedNativeBuildInputs", "buildInputs",
 
-		"meta", "passthru", "pos", "shellHook", "strictDeps", "preferLocalBuild", "allowSubstitutes", "impureEnvVars",
+		"meta", "passthru", "pos", "shellHook", "desktopItems", "strictDeps", "preferLocalBuild", "allowSubstitutes", "impureEnvVars",
 		"allowedReferences", "allowedRequisites", "disallowedReferences", "disallowedRequisites", "allowGoReference",
 		"vendorHash", "vendorSha256", "proxyVendor", "deleteVendor", "overrideModAttrs", "goSum", "modules", "pwd",
 		"cargoHash", "cargoSha256", "cargoLock", "cargoDeps", "cargoArtifacts", "cargoVendorDir", "useFetchCargoVendor",

@@ -83,10 +83,7 @@ func (r *reader) spend(bytes int) error {
 // unmodelled refuses something that the model does not cover.
 func unmodelled(what string) *schema.Error {
 	err := &schema.Error{Summary: "clawd's model of nixpkgs does not cover " + what, Fix: useNix, Err: errUnmodelled}
-	switch lower := strings.ToLower(what); {
-	case strings.Contains(lower, "buildpython"):
-		err.Detail = "Its Python dependencies are pinned only by nixpkgs."
-	case strings.Contains(lower, "pnpm"):
+	if strings.Contains(strings.ToLower(what), "pnpm") {
 		err.Detail = "Its dependencies come as a pnpm store, which only Nix can reproduce and check."
 	}
 	return err

@@ -13,7 +13,7 @@ func TestBeyondTheModel(t *testing.T) {
 	w := newWorld(t)
 	for expr, want := range map[string]string{
 		`pkgs.buildZigPackage { }`:                                                        "the function pkgs.buildZigPackage",
-		`with pkgs.python3Packages; buildPythonApplication { }`:                           "pinned only by nixpkgs",
+		`pkgs.python3Packages.requests.overridePythonAttrs { }`:                           "requests.overridePythonAttrs",
 		`pkgs.stdenv.mkDerivation { name = "a"; pnpmDeps = pkgs.pnpm.fetchDeps { }; }`:    "pnpm store",
 		`pkgs.runCommand "a" { outputHash = "x"; } "curl"`:                                "outputHash",
 		`pkgs.buildNpmPackage { name = "a"; npmWorkspace = "w"; }`:                        "npmWorkspace",

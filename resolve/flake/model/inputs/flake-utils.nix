@@ -17,6 +17,8 @@ rec {
     lib.mergeAttrsList (map f (systems ++ lib.intersectLists systems [ builtins.currentSystem ]));
   eachDefaultSystemPassThrough = eachSystemPassThrough defaultSystems;
 
+  meld = inputs: builtins.foldl' (outputs: file: lib.recursiveUpdate outputs (import file inputs)) { };
+
   mkApp = { drv, name ? drv.pname or drv.name, exePath ? "/bin/${name}" }: { type = "app"; program = "${drv}${exePath}"; };
   flattenTree = lib.filterAttrs (_: lib.isDerivation);
   filterPackages = system: lib.filterAttrs (_: lib.availableOn { inherit system; });

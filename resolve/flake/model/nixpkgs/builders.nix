@@ -30,7 +30,7 @@ let
   # The toolchain is the machine's, so overriding it changes nothing, except that Node has a least version.
   go = lib.makeOverridable (_: builder "go") { };
   rustPlatform = clawd.open { buildRustPackage = lib.makeOverridable (_: builder "cargo") { }; }
-    (name: import ./machine.nix "rustPlatform.${name}");
+    (name: import ./machine.nix { } "rustPlatform.${name}");
   npm = lib.makeOverridable
     (tools: given: builder "npm" (final: builtins.intersectAttrs { nodejs = null; } tools // lib.toFunction given final))
     { };
@@ -40,12 +40,7 @@ let
     inherit (pkgs) hostPlatform buildPlatform targetPlatform;
     mkDerivation = builder "plain";
     shell = pkgs.runtimeShell;
-    cc = import ./machine.nix "stdenv.cc" // {
-      cc = stdenv.cc;
-      targetPrefix = "";
-      isClang = stdenv.isDarwin;
-      isGNU = stdenv.isLinux;
-    };
+    cc = import ./machine.nix { cc = stdenv.cc; targetPrefix = ""; isClang = stdenv.isDarwin; isGNU = stdenv.isLinux; } "stdenv.cc";
   };
 
   runCommand = name: attrs: buildCommand: builder "plain" ({ inherit name buildCommand; } // attrs);
@@ -81,6 +76,11 @@ lib.genAttrs (map (minor: "buildGo1${toString minor}Module") (lib.range 17 40)) 
   replaceVars = src: vars: substitute { inherit src; substitutions = placeholders vars; };
   replaceVarsWith = attrs: substitute (removeAttrs attrs [ "replacements" ] // { substitutions = placeholders attrs.replacements; });
   inherit substitute;
+  substituteAll = attrs: substitute (attrs // {
+    substitutions = lib.flatten (lib.mapAttrsToList (name: value: [ "--replace-quiet" "@${name}@" (toString value) ])
+      (removeAttrs attrs [ "src" "dir" "isExecutable" "postInstall" "meta" "passthru" ] // { out = placeholder "out"; }));
+  });
+  linkFarmFromDrvs = name: packages: pkgs.linkFarm name (map (path: { inherit (path) name; inherit path; }) packages);
   linkFarm = name: entries: runCommand name { } (lib.concatLines ([ ''mkdir -p "$out"'' ] ++ map
     (entry: ''mkdir -p "$out"/${lib.escapeShellArg (dirOf entry.name)} && ln -s ${lib.escapeShellArg entry.path} "$out"/${lib.escapeShellArg entry.name}'')
     (if builtins.isList entries then entries else lib.mapAttrsToList (name: path: { inherit name path; }) entries)));

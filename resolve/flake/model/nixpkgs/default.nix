@@ -3,7 +3,11 @@
 args:
 let
   lib = import ./lib;
-  machine = import ./machine.nix;
+  other = pkgs: name:
+    let python = builtins.match "(python3[0-9]*(Full|Minimal)?)(Packages)?" name;
+    in
+    if python == null then import ./machine.nix { } name
+    else (import ./python.nix pkgs (builtins.head python)).${if lib.last python == null then "python" else "packages"};
   platform = lib.systems.elaborate (args.system or args.localSystem or builtins.currentSystem);
 
   base = pkgs: builtins.clawd.open
@@ -36,7 +40,7 @@ let
         gitignoreRecursiveSource = gitignoreSource;
       };
     })
-    machine;
+    (other pkgs);
 in
 if args.crossSystem or null != null then builtins.clawd.unknown "cross-compilation (crossSystem)"
 else lib.fix (builtins.foldl' (lib.flip lib.extends) base (args.overlays or [ ]))

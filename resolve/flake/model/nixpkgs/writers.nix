@@ -23,6 +23,23 @@ let
 
   script = destination: name: text: writeTextFile { inherit name text destination; executable = true; };
   inBash = text: "#!${pkgs.runtimeShell}\n${text}\n";
+
+  interpreters = {
+    writeBash = _: pkgs.runtimeShell;
+    writeDash = _: "${pkgs.dash}/bin/dash";
+    writePython3 = libraries: (pkgs.python3.withPackages (lib.toFunction libraries)).interpreter;
+    writeJS = libraries: if libraries == [ ] then "${pkgs.nodejs}/bin/node" else clawd.unknown "writeJS with libraries";
+  };
+  # One of pkgs.writers. Its options may be left out, and its text may be a file.
+  writer = inBin: interpreter: name: next:
+    let
+      destination = if inBin then "/bin/${name}" else lib.optionalString (lib.hasPrefix "/" name) name;
+      write = options: text:
+        if options.makeWrapperArgs or [ ] != [ ] then clawd.unknown "a writer's makeWrapperArgs"
+        else script destination (baseNameOf name)
+          "#!${interpreter (options.libraries or [ ])}\n${if builtins.isString text then text else builtins.readFile text}";
+    in
+    if lib.isStringLike next then write { } next else write next;
 in
 rec {
   inherit writeTextFile;
@@ -50,13 +67,7 @@ rec {
   formats = clawd.open (lib.genAttrs [ "json" "yaml" ] (_: _: { generate = writers.writeJSON; }))
     (name: clawd.unknown "pkgs.formats.${name}");
   writers = clawd.open
-    {
-      writeBash = name: text: if builtins.isString text then writeShellScript name text else clawd.unknown "writeBash with options";
-      writeBashBin = name: text: if builtins.isString text then writeShellScriptBin name text else clawd.unknown "writeBashBin with options";
-      writeJSON = name: value: writeText name (builtins.toJSON value);
-      writePython3Bin = name: options: text:
-        let python = pkgs.python3.withPackages (lib.toFunction (options.libraries or [ ]));
-        in writeScriptBin name "#!${python.interpreter}\n${if builtins.isPath text then builtins.readFile text else text}";
-    }
+    (lib.concatMapAttrs (name: interpreter: { ${name} = writer false interpreter; "${name}Bin" = writer true interpreter; }) interpreters
+    // { writeJSON = name: value: writeText name (builtins.toJSON value); inherit writeText; })
     (name: clawd.unknown "pkgs.writers.${name}");
 }

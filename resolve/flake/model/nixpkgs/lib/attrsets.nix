@@ -21,6 +21,11 @@ lib: rec {
   zipAttrs = zipAttrsWith (_: lib.id);
   cartesianProduct = foldlAttrs
     (rows: name: choices: builtins.concatMap (row: map (x: row // { ${name} = x; }) choices) rows) [ { } ];
+  mapCartesianProduct = f: choices: map f (cartesianProduct choices);
+  overrideExisting = old: new: old // intersectAttrs old new;
+  matchAttrs = pattern: set: builtins.all
+    (name: set ? ${name} && (if isAttrs pattern.${name} then isAttrs set.${name} && matchAttrs pattern.${name} set.${name} else pattern.${name} == set.${name}))
+    (attrNames pattern);
   collect = test: x:
     if test x then [ x ] else lib.optionals (isAttrs x) (builtins.concatMap (collect test) (attrValues x));
 
@@ -48,5 +53,6 @@ lib: rec {
   getLib = lib.id;
   getDev = lib.id;
   getMan = lib.id;
+  getStatic = lib.id;
   getInclude = lib.id;
 }

@@ -13,10 +13,11 @@ let
       };
       sources = import ./sources.nix lib;
       modules = import ./modules.nix lib;
+      text = import ./generators.nix lib;
       base = flat.trivial // flat.lists // flat.attrsets // flat.strings // flat.meta // flat // {
         inherit sources modules;
         inherit (sources) cleanSource cleanSourceWith cleanSourceFilter sourceByRegex sourceFilesBySuffices
-          pathIsDirectory pathIsRegularFile pathType;
+          pathIsDirectory pathIsRegularFile pathType packagesFromDirectoryRecursive;
         inherit (modules) mkIf mkMerge mkDefault mkForce mkOverride mkOptionDefault mkBefore mkAfter
           mkOption mkEnableOption types literalExpression;
         options = modules;
@@ -29,8 +30,7 @@ let
         fixedPoints = flat.trivial;
         debug = flat.trivial;
         path.append = base: rel: base + "/${rel}";
-        generators.toJSON = _: builtins.toJSON;
-        generators.toYAML = _: builtins.toJSON;
+        inherit (text) generators cli;
         extend = more: build (flat.trivial.composeExtensions extend more);
       };
     in

@@ -35,4 +35,18 @@ lib: rec {
   zipListsWith = f: xs: ys: imap0 (at: x: f x (elemAt ys at)) (take (length ys) xs);
   zipLists = zipListsWith (fst: snd: { inherit fst snd; });
   sortOn = key: sort (x: y: key x < key y);
+  allUnique = xs: length (unique xs) == length xs;
+  uniqueStrings = xs: builtins.attrNames (groupBy lib.id xs);
+  mutuallyExclusive = xs: ys: intersectLists xs ys == [ ];
+  ifilter0 = test: xs: concatLists (imap0 (at: x: optional (test at x) x) xs);
+  groupBy' = f: start: key: xs: builtins.mapAttrs (_: foldl' f start) (groupBy key xs);
+  findSingle = test: none: several: xs:
+    let found = filter test xs; in if found == [ ] then none else if tail found == [ ] then head found else several;
+  compareLists = compare: xs: ys:
+    findFirst (order: order != 0) (lib.compare (length xs) (length ys)) (zipListsWith compare xs ys);
+  naturalSort =
+    let
+      pieces = text: map (x: if isList x then lib.toInt (head x) else x) (builtins.split "([0-9]+)" text);
+    in
+    sort (x: y: compareLists lib.compare (pieces x) (pieces y) < 0);
 }

@@ -12,6 +12,7 @@ rec {
 
   fakeHash = "sha256-${lib.fixedWidthString 44 "A" "="}";
   fakeSha256 = lib.fixedWidthString 64 "0" "";
+  fakeSha512 = fakeSha256 + fakeSha256;
 
   getExe' = package: command: "${package}/bin/${command}";
   getExe = package: getExe' package (package.meta.mainProgram or (lib.getName package));

@@ -6,6 +6,13 @@ lib: rec {
   listFilesRecursive = folder: builtins.concatLists (lib.mapAttrsToList
     (name: type: if type == "directory" then listFilesRecursive (folder + "/${name}") else [ (folder + "/${name}") ])
     (builtins.readDir folder));
+  packagesFromDirectoryRecursive = { callPackage, directory, ... }@args:
+    if pathExists (directory + "/package.nix") then callPackage (directory + "/package.nix") { }
+    else lib.concatMapAttrs
+      (name: type:
+        if type == "directory" then { ${name} = packagesFromDirectoryRecursive (args // { directory = directory + "/${name}"; }); }
+        else lib.optionalAttrs (lib.hasSuffix ".nix" name) { ${lib.removeSuffix ".nix" name} = callPackage (directory + "/${name}") { }; })
+      (builtins.readDir directory);
 
   cleanSourceFilter = path: type:
     builtins.match "\\.git|.*~|\\.(.*\\.)?sw[a-z]|.*\\.s?o" (baseNameOf path) == null

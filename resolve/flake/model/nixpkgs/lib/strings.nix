@@ -7,7 +7,7 @@ let
 in
 rec {
   inherit (builtins) compareVersions concatStringsSep isString match replaceStrings split stringLength substring
-    toJSON fromJSON unsafeDiscardStringContext;
+    toJSON fromJSON parseDrvName splitVersion hashString unsafeDiscardStringContext;
 
   concatStrings = concatStringsSep "";
   concatMapStringsSep = separator: f: xs: concatStringsSep separator (map f xs);
@@ -36,6 +36,10 @@ rec {
   upperChars = stringToCharacters capital;
   toLower = replaceStrings upperChars lowerChars;
   toUpper = replaceStrings lowerChars upperChars;
+  toSentenceCase = text: toUpper (substring 0 1 text) + toLower (substring 1 (stringLength text) text);
+  sanitizeDerivationName = text:
+    let name = concatMapStrings (part: if isString part then part else "-") (split "[^[:alnum:]+._?=-]+" (head (match "\\.*(.*)" text)));
+    in if name == "" then "unknown" else substring (lib.max 0 (stringLength name - 207)) 207 name;
   trim = text: toString (match "[[:space:]]*(.*[^[:space:]])[[:space:]]*" text);
   fileContents = file: removeSuffix "\n" (builtins.readFile file);
   fixedWidthString = width: filler: text:
@@ -48,6 +52,11 @@ rec {
 
   escape = special: replaceStrings special (quoteEach special);
   escapeRegex = escape (stringToCharacters "\\[{()^$?*+|.");
+  escapeXML = replaceStrings [ "&" "<" ">" "\"" "'" ] [ "&amp;" "&lt;" "&gt;" "&quot;" "&apos;" ];
+  escapeURL = text:
+    if match "[ -~]*" text == null then builtins.clawd.unknown "lib.escapeURL beyond ASCII"
+    else replaceStrings (stringToCharacters " !\"#$%&'()*+,/:;<=>?@[\\]^`{|}")
+      (map (code: "%${code}") (splitString " " "20 21 22 23 24 25 26 27 28 29 2A 2B 2C 2F 3A 3B 3C 3D 3E 3F 40 5B 5C 5D 5E 60 7B 7C 7D")) text;
   escapeShellArg = word:
     if match "[A-Za-z0-9,._+:@%/-]+" (toString word) != null && !hasInfix "/clawd/" (toString word) then toString word
     else "'${replaceString "'" "'\\''" (toString word)}'";
@@ -64,6 +73,9 @@ rec {
 
   enableFeature = on: name: if on then "--enable-${name}" else "--disable-${name}";
   withFeature = on: name: if on then "--with-${name}" else "--without-${name}";
+  mesonOption = name: value: "-D${name}=${value}";
+  mesonBool = name: on: mesonOption name (lib.boolToString on);
+  mesonEnable = name: on: mesonOption name (if on then "enabled" else "disabled");
   cmakeBool = name: on: "-D${name}:BOOL=${if on then "TRUE" else "FALSE"}";
   cmakeFeature = name: value: "-D${name}:STRING=${value}";
 
@@ -72,7 +84,7 @@ rec {
   versionOlder = x: y: compareVersions x y < 0;
   versionAtLeast = x: y: compareVersions x y >= 0;
   versions = rec {
-    inherit (builtins) splitVersion;
+    inherit splitVersion compareVersions;
     major = version: head (splitVersion version);
     minor = version: builtins.elemAt (splitVersion version) 1;
     patch = version: builtins.elemAt (splitVersion version) 2;

@@ -1,6 +1,7 @@
 lib: rec {
-  inherit (builtins) add sub lessThan seq deepSeq trace pathExists readFile genericClosure
-    isBool isInt isFloat isPath bitAnd bitOr bitXor fromTOML;
+  inherit (builtins) add sub mul div floor ceil lessThan seq deepSeq trace pathExists readFile genericClosure
+    isBool isInt isFloat isPath bitAnd bitOr bitXor fromTOML typeOf tryEval readDir readFileType hashFile
+    toString baseNameOf dirOf placeholder addErrorContext;
 
   id = x: x;
   const = x: _: x;
@@ -8,6 +9,7 @@ lib: rec {
   pipe = builtins.foldl' (value: step: step value);
   concat = x: y: x ++ y;
   and = x: y: x && y;
+  "or" = x: y: x || y;
   xor = x: y: x != y;
   min = x: y: if y < x then y else x;
   max = x: y: if x < y then y else x;
@@ -34,6 +36,10 @@ lib: rec {
   warnIfNot = warnIf;
   traceIf = warnIf;
   traceVal = id;
+  traceSeq = warn;
+  traceValSeq = id;
+  traceValFn = warn;
+  warnOnInstantiate = warn;
   throwIf = bad: message: if bad then throw message else id;
   throwIfNot = good: throwIf (!good);
   assertMsg = good: message: throwIfNot good message true;
@@ -68,6 +74,10 @@ lib: rec {
     in
     makeOverridable f (builtins.mapAttrs (name: _: scope.${name}) (required // defined) // given);
   callPackagesWith = callPackageWith;
+
+  extendMkDerivation = { constructDrv, extendDrvArgs, excludeDrvArgNames ? [ ], transformDrv ? id, ... }: given:
+    transformDrv (constructDrv (final:
+      let args = toFunction given final; in removeAttrs args excludeDrvArgNames // extendDrvArgs final args));
 
   makeScope = newScope: f: fix (scope: f scope // {
     callPackage = newScope scope;
