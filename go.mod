@@ -25,6 +25,7 @@ require (
 	github.com/titanous/json5 v1.0.0
 	github.com/ulikunitz/xz v0.5.17
 	github.com/xhit/go-str2duration/v2 v2.2.0
+	github.com/yuin/goldmark v1.8.8
 	github.com/zclconf/go-cty v1.19.0
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/mod v0.43.0
