@@ -13,8 +13,6 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"clawd/activate/hosts"
 	"clawd/build"
 	"clawd/generations/store"
@@ -41,6 +39,9 @@ type Set struct {
 	trees   []store.Entry
 	paths   *searchPaths
 	builds  bool // something was not in the store when the run began
+
+	variables   variables
+	fromFolders bool // a plugin's source is a checkout
 }
 
 // Note is something that the user should know, and that stops nothing.
@@ -69,15 +70,16 @@ type plugin struct {
 // Set can still tell its Needs.
 func Prepare(ctx context.Context, resolved []*resolve.Plugin, opt Options) (*Set, error) {
 	s := &Set{Options: opt, binDir: BinDir(opt.Config, opt.Env.Home)}
+	s.variables.from, s.Env.Getenv = opt.Env.Getenv, s.variables.get
 	var err error
-	if s.hosts, err = hosts.Select(opt.Config, opt.Env); err != nil {
+	if s.hosts, err = hosts.Select(opt.Config, s.Env); err != nil {
 		return nil, err
 	}
 	s.paths = newSearchPaths(s)
 	for _, r := range resolved {
 		if r.Contract != nil {
 			s.plugins = append(s.plugins, &plugin{Plugin: r, name: r.Config.Name})
-			s.trees = append(s.trees, r.Trees...)
+			s.trees, s.fromFolders = append(s.trees, r.Trees...), s.fromFolders || r.Folders != nil
 		}
 	}
 	// What is in the store already tells its commands now, which sharpens the checks.
@@ -105,7 +107,7 @@ func (s *Set) Build(ctx context.Context) error {
 	if len(s.Unbuilt()) == 0 {
 		return nil
 	}
-	err := s.each(-1, func(p *plugin) error { // the builder bounds its own work
+	err := s.each(len(s.plugins), func(p *plugin) error { // the builder bounds its own work
 		if p.outputs != nil {
 			return nil
 		}
@@ -116,6 +118,7 @@ func (s *Set) Build(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	s.paths.forget() // the build took time, in which commands may have come or gone
 	return s.check()
 }
 
@@ -148,17 +151,7 @@ func (s *Set) check() error {
 
 // each calls fn for every plugin, up to limit at once, and joins the errors in the config's order.
 func (s *Set) each(limit int, fn func(*plugin) error) error {
-	errs := make([]error, len(s.plugins))
-	var group errgroup.Group
-	group.SetLimit(limit)
-	for i, p := range s.plugins {
-		group.Go(func() error {
-			errs[i] = fn(p)
-			return nil
-		})
-	}
-	_ = group.Wait() // the errors are in errs
-	return errors.Join(errs...)
+	return resolve.Each(s.plugins, limit, fn)
 }
 
 // BinDir returns the folder into which a config's commands are linked.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"golang.org/x/sys/unix"
 )
 
 // searchPaths knows the PATHs that an agent may have: the calling shell's, and
@@ -15,17 +17,17 @@ type searchPaths struct {
 	services  map[string][]string // by host
 	clawdHome string
 
+	found map[string]string
+	there map[string]bool
+
 	mu      sync.Mutex
-	found   map[string]string
-	asked   map[string]int
-	listed  map[string]map[string]bool
-	watched []string
+	watched map[string]bool
 }
 
 func newSearchPaths(s *Set) *searchPaths {
 	p := &searchPaths{
 		services: map[string][]string{}, clawdHome: s.Env.ClawdHome,
-		found: map[string]string{}, asked: map[string]int{}, listed: map[string]map[string]bool{},
+		found: map[string]string{}, there: map[string]bool{}, watched: map[string]bool{},
 	}
 	for _, dir := range filepath.SplitList(s.Env.Getenv("PATH")) {
 		if filepath.IsAbs(dir) {
@@ -38,6 +40,11 @@ func newSearchPaths(s *Set) *searchPaths {
 		}
 	}
 	return p
+}
+
+func (p *searchPaths) forget() {
+	clear(p.found)
+	clear(p.there)
 }
 
 // find returns the first copy of a command that is not clawd's own, or "". One
@@ -57,10 +64,8 @@ func (p *searchPaths) find(name string) string {
 
 func (p *searchPaths) findIn(dirs []string, name string) string {
 	for _, dir := range dirs {
-		if p.has(dir, name) {
-			file := filepath.Join(dir, name)
-			p.watch(file)
-			if isExecutable(file) && !p.isOurs(file) {
+		if file := dir + "/" + name; p.exists(dir) && unix.Access(file, unix.F_OK) == nil {
+			if p.watch(file); isExecutable(file) && !p.isOurs(file) {
 				return file
 			}
 		}
@@ -68,27 +73,15 @@ func (p *searchPaths) findIn(dirs []string, name string) string {
 	return ""
 }
 
-// has reports whether a folder may have a name. A listing pays only over many
-// look-ups, so a folder is listed once it has been asked often enough.
-func (p *searchPaths) has(dir, name string) bool {
-	const worthListing = 24
-	names := p.listed[dir]
-	if names == nil {
-		if p.asked[dir]++; p.asked[dir] < worthListing {
-			return true
-		}
-		names = map[string]bool{}
-		if f, err := os.Open(dir); err == nil {
-			all, _ := f.Readdirnames(-1) // what cannot be listed cannot be run from either
-			f.Close()
-			for _, n := range all {
-				names[strings.ToLower(n)] = true
-			}
-		}
-		p.listed[dir] = names
+// exists spares each command a look into the many folders of a PATH that are not there.
+func (p *searchPaths) exists(dir string) bool {
+	there, known := p.there[dir]
+	if !known {
 		p.watch(dir)
+		there = unix.Access(dir, unix.F_OK) == nil
+		p.there[dir] = there
 	}
-	return names[strings.ToLower(name)]
+	return there
 }
 
 // servicesFind reports whether every host, as a service, finds one of the commands.
@@ -110,7 +103,7 @@ func (p *searchPaths) isOurs(file string) bool {
 func (p *searchPaths) watch(path string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.watched = append(p.watched, path)
+	p.watched[path] = true
 }
 
 // before returns the folders of a PATH that come before dir, and whether dir is in it at all.

@@ -45,11 +45,14 @@ const trusted = " bash cargo cat cc chmod clawd clawdbot claude codex cp curl do
 
 // checkSystemCommands refuses a command that would take a system command's place unasked.
 func (s *Set) checkSystemCommands() error {
+	var folders []string
+	if !s.Blind {
+		folders = systemFolders()
+	}
 	var errs []error
 	for _, p := range s.plugins {
 		for _, name := range sortedKeys(p.commands) {
-			isSystem := strings.Contains(trusted, " "+strings.ToLower(name)+" ") ||
-				!s.Blind && s.paths.findIn(systemFolders(), name) != ""
+			isSystem := strings.Contains(trusted, " "+strings.ToLower(name)+" ") || s.paths.findIn(folders, name) != ""
 			if isSystem && !schema.Globs(p.Config.Override).Match(name) {
 				errs = append(errs, p.errorf("", "has a command named %s, which would replace the system's", name).
 					Fixf("To leave it out, add to this block:\n  %s\nOr, if that is what you want:\n  %s",

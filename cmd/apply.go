@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -69,6 +70,11 @@ one step. If anything fails, nothing is changed. Pins that exist do not move.`,
 			if watch {
 				return a.watch(c.Context(), opt)
 			}
+			if !opt.dryRun && !opt.rebuild && len(dev) == 0 {
+				if live := a.settled(c.Context()); live != nil {
+					return a.reportSettled(live)
+				}
+			}
 			_, err = a.apply(c.Context(), opt)
 			return err
 		},
@@ -102,6 +108,7 @@ func (a *app) parseDev(specs []string) (map[string]string, error) {
 
 // apply takes the config to a live generation. The plan that it returns may be partial, or nil.
 func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
+	began := time.Now()
 	s, in, err := a.begin(ctx, beginOptions{system: opt.system, readOnly: opt.dryRun, edit: opt.edit, create: opt.create})
 	if err != nil {
 		return nil, unchanged(err)
@@ -130,6 +137,8 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	if opt.dryRun {
 		return p, s.reportDryRun(p, edits)
 	}
+	// A run with nothing to do writes nothing, not even a stamp.
+	stamp := (!p.change.Empty() || p.change.StaleCache || len(edits) > 0) && p.stampable(began)
 	replace := p.current != nil && p.current.Number == opt.replace
 	result, err := s.switchTo(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace})
 	if err != nil {
@@ -138,6 +147,9 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	p.live = result.Generation
 	if err := p.set.Seed(); err != nil {
 		return p, err
+	}
+	if stamp {
+		s.stamp(p, in, edits, began)
 	}
 	if opt.silentIfSame && p.change.Empty() {
 		return p, nil

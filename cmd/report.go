@@ -26,17 +26,23 @@ type switchReport struct {
 	Processes  []oldProcess      `json:"oldProcesses,omitempty"`
 }
 
+func (a *app) reportSettled(live *generations.Generation) error {
+	a.ui.Donef("Nothing to do: generation %d is live.", live.Number)
+	_, err := a.ui.Report(switchReport{Generation: live.Number, Changes: []diff.Change{}})
+	return err
+}
+
 func (s *session) reportApplied(p *plan, result *generations.Result) error {
+	if p.change.Empty() {
+		return s.reportSettled(result.Generation)
+	}
 	r := switchReport{
-		Generation: result.Generation.Number, Changed: !p.change.Empty(), Changes: p.changes,
+		Generation: result.Generation.Number, Changed: true, Changes: p.changes,
 		Repaired: p.change.Repairs, BackedUp: result.BackedUp,
 	}
-	switch {
-	case !r.Changed:
-		s.ui.Donef("Nothing to do: generation %d is live.", r.Generation)
-	case !p.change.NewGeneration:
+	if !p.change.NewGeneration {
 		s.ui.Donef("Put back %s of generation %d.", ui.Count(len(r.Repaired), "missing link"), r.Generation)
-	default:
+	} else {
 		r.Notes, r.Processes = s.notes(p), s.oldProcesses(result.Generation, p.changes)
 		s.printChanges(p.changes)
 		undo := ""

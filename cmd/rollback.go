@@ -55,11 +55,10 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 	if err != nil {
 		return unchanged(err)
 	}
-	r := switchReport{Generation: target.Number, Changed: !change.Empty(), Changes: []diff.Change{}, Repaired: change.Repairs}
-	if !r.Changed {
-		s.ui.Donef("Nothing to do: generation %d is live.", r.Generation)
-		return s.finishReport(r)
+	if change.Empty() {
+		return s.reportSettled(target)
 	}
+	r := switchReport{Generation: target.Number, Changed: true, Changes: []diff.Change{}, Repaired: change.Repairs}
 	result, err := s.switchTo(ctx, change, generations.SwitchOptions{Backup: backup})
 	if err != nil {
 		return err

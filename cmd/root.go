@@ -57,6 +57,7 @@ var errReported = errors.New("failed")
 // Main runs clawd and returns its exit code.
 func Main(args []string) int {
 	sandbox.Main()
+	delayCollection()
 	a := newApp()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

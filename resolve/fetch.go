@@ -62,10 +62,12 @@ func usesNPM(pin schema.Pin, system schema.System) bool {
 
 // fetchGit fetches the pinned commit, and either checks the pin's hash or gives it one.
 func (j *job) fetchGit(ctx context.Context, src schema.Source) (store.Entry, error) {
-	if j.Progress != nil && !j.Store.Has(git.Entry(j.Pin.Rev)) {
+	entry := git.Entry(j.Pin.Rev)
+	info, err := j.Store.Info(entry)
+	if err != nil {
 		j.Progress.Report(j.Config.Name, "fetching")
+		_, info, err = j.Git.Fetch(ctx, src.URL, j.Pin.Rev, src.Ref)
 	}
-	entry, info, err := j.Git.Fetch(ctx, src.URL, j.Pin.Rev, src.Ref)
 	switch {
 	case err != nil:
 		return "", err

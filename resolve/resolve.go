@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"golang.org/x/sync/errgroup"
-
 	"clawd/generations/store"
 	"clawd/resolve/git"
 	"clawd/resolve/npm"
@@ -69,22 +67,20 @@ func (r *Resolver) Resolve(ctx context.Context, cfg *schema.Config, lock *schema
 			return result, err
 		}
 	}
-	errs := make([]error, len(cfg.Plugins))
 	private := privateFiles(cfg)
-	var group errgroup.Group
-	group.SetLimit(parallelism)
+	jobs := make([]*job, len(cfg.Plugins))
 	for i := range cfg.Plugins {
-		j := &job{Resolver: r, Plugin: Plugin{Config: &cfg.Plugins[i]}, opt: opt, private: private}
-		result.Plugins[i] = &j.Plugin
-		group.Go(func() error {
-			defer r.Progress.Report(j.Config.Name, "")
-			if err := j.run(ctx, lock.Plugins[j.Config.Name]); err != nil {
-				j.Contract, errs[i] = nil, Blame(j.Config, "source", err)
-			}
-			return nil
-		})
+		jobs[i] = &job{Resolver: r, Plugin: Plugin{Config: &cfg.Plugins[i]}, opt: opt, private: private}
+		result.Plugins[i] = &jobs[i].Plugin
 	}
-	_ = group.Wait() // the jobs report through errs, so that one failure hides no other
+	problems := Each(jobs, parallelism, func(j *job) error {
+		defer r.Progress.Report(j.Config.Name, "")
+		err := j.run(ctx, lock.Plugins[j.Config.Name])
+		if err != nil {
+			j.Contract = nil
+		}
+		return Blame(j.Config, "source", err)
+	})
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
@@ -93,7 +89,7 @@ func (r *Resolver) Resolve(ctx context.Context, cfg *schema.Config, lock *schema
 			result.Lock.Plugins[p.Config.Name] = p.Pin
 		}
 	}
-	return result, errors.Join(errs...)
+	return result, problems
 }
 
 // Blame names the plugin in each of err's problems, and points those that have
