@@ -1,6 +1,7 @@
 package activate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (s *Set) choose(p *plugin) error {
 		want = slices.DeleteFunc(want, func(path schema.Path) bool { return slices.Contains(p.packages(), path) })
 	}
 	p.request = build.Request{
-		Plugin: p.name, Recipes: c.Recipes, Want: want,
+		Plugin: p.name, Origin: cmp.Or(p.Config.Source.Path, p.Pin.Source), Recipes: c.Recipes, Want: want,
 		Deps: p.Pin.Deps, AllowScripts: p.Config.AllowScripts, Without: p.Config.Without,
 	}
 	if err := errors.Join(errs...); err != nil {
@@ -105,7 +106,10 @@ func (s *Set) build(ctx context.Context, p *plugin) error {
 
 	offered := sortedKeys(p.Contract.Bin)
 	for name := range p.commands {
-		p.commands[name] = outputs[p.Contract.Bin[name]].Path
+		if p.commands[name] = outputs[p.Contract.Bin[name]].Path; !isExecutable(p.commands[name]) {
+			return p.errorf("source", "has a command %q that is not an executable file", name).
+				Fixf("Ask its author to correct the path in \"bin\", or to commit the file with mode 0755.")
+		}
 	}
 	for _, pkg := range p.packages() {
 		if out, built := outputs[pkg]; built {

@@ -33,7 +33,7 @@ func secretProblem(name, file string) (cause, fix string) {
 	if err != nil {
 		return "cannot be read (" + errors.Unwrap(err).Error() + ")", "Make the file readable by this user."
 	}
-	text := strings.TrimSpace(string(schema.Text(data)))
+	text := strings.Trim(string(schema.Text(data)), " \t\n\v\f\r") // as a launcher does
 	value, labelled := strings.CutPrefix(strings.TrimPrefix(text, "export "), name+"=")
 	switch {
 	case text == "" || labelled && strings.Trim(value, ` "'`) == "":
@@ -44,6 +44,8 @@ func secretProblem(name, file string) (cause, fix string) {
 		return "is larger than a variable can be (64 KiB)", "Give the plugin the file's path instead, if it takes one."
 	case bytes.IndexByte(data, 0) >= 0:
 		return "has NUL bytes, as UTF-16 text does", "Save the file as UTF-8."
+	case strings.TrimSpace(text) != text:
+		return "starts or ends with a no-break or other invisible space", "Delete that character."
 	case isDotEnv(text, name):
 		return "looks like a .env file, and all of it would become the value", "Give " + name + " a file of its own."
 	}

@@ -35,7 +35,7 @@ running process uses. With --older-than, both rules must let a generation go.`,
 		},
 	}
 	flags := c.Flags()
-	flags.IntVar(&opt.Keep, "keep", 10, "keep the newest `n` generations of each profile")
+	flags.IntVar(&opt.Keep, "keep", 10, "keep each profile's newest `n` generations")
 	flags.StringVar(&age, "older-than", "", "remove only generations older than this `age`")
 	flags.BoolVar(&opt.Caches, "caches", false, "empty the build caches too")
 	flags.BoolVarP(&opt.DryRun, "dry-run", "n", false, "show what would be removed")

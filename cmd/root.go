@@ -13,6 +13,7 @@ import (
 
 	"clawd/build/sandbox"
 	"clawd/cmd/ui"
+	"clawd/generations"
 	"clawd/schema"
 )
 
@@ -45,8 +46,8 @@ type unchangedError struct{ error }
 func (e unchangedError) Unwrap() error { return e.error }
 
 func unchanged(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, generations.ErrUnsynced) {
+		return err
 	}
 	return unchangedError{err}
 }
