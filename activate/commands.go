@@ -135,6 +135,8 @@ func (s *Set) Needs() map[string][]Need {
 		for _, need := range s.commandNeeds(p) {
 			metBy := ""
 			switch provider, file := s.locate(need, providers); {
+			case provider == p:
+				continue
 			case provider != nil:
 				metBy = "plugin " + provider.name
 			case file != "":

@@ -88,8 +88,10 @@ func (a *app) info(ctx context.Context, name string) error {
 }
 
 func (a *app) printInfo(r infoReport) {
-	state := "live at " + shortRev(r.Rev)
+	state := "live"
 	switch {
+	case r.Installed && r.Rev != r.Pinned:
+		state = "live at " + shortRev(r.Rev) + ", which is not the pin"
 	case !r.Installed && !r.Enabled:
 		state = "disabled"
 	case !r.Installed:
