@@ -1,13 +1,17 @@
 package cmd
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"clawd/activate"
 	"clawd/schema"
@@ -16,7 +20,7 @@ import (
 
 func (a *app) addCommand(verb string) *cobra.Command {
 	var block edit.Block
-	var env, secrets []string
+	var env, secrets, settings []string
 	c := &cobra.Command{
 		Use:   verb + " <source or first-party name>",
 		Short: "Add a plugin and make it live",
@@ -26,7 +30,7 @@ missing variable and keeps it under ~/.secrets/clawd, where only you can read.`,
 		Example: `  clawd add summarize
   clawd add github:joshp123/padel-cli --env PADEL_AUTH_FILE=~/.secrets/padel
   clawd add anthropics/skills --skill pdf --skill docx
-  clawd add ./voice-call --secret TWILIO_AUTH_TOKEN=~/.secrets/twilio`,
+  clawd add ./voice-call --set port=3334 --secret TWILIO_TOKEN=~/.secrets/twilio`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeSources,
 	}
@@ -38,6 +42,7 @@ missing variable and keeps it under ~/.secrets/clawd, where only you can read.`,
 	flags.StringVar(&block.Name, "name", "", "the `name` to install it under (default: its own)")
 	flags.StringArrayVarP(&env, "env", "e", nil, "set a variable for its commands (`NAME=value`)")
 	flags.StringArrayVarP(&secrets, "secret", "s", nil, "read a variable from a file at each call (`NAME=file`)")
+	flags.StringArrayVar(&settings, "set", nil, "give a setting, as JSON or plain text (`key=value`)")
 	flags.StringSliceVar(&block.PassEnv, "pass-env", nil, "take a `variable` from the agent's environment")
 	flags.StringSliceVar(&block.Skills, "skill", nil, "install only the skills that match this `glob`")
 	flags.StringSliceVar(&block.Without, "without", nil, "waive the needs that match this `glob`")
@@ -46,6 +51,9 @@ missing variable and keeps it under ~/.secrets/clawd, where only you can read.`,
 			return err
 		}
 		if block.Secrets, err = a.parsePairs("--secret", "file", secrets); err != nil {
+			return err
+		}
+		if block.Settings, err = parseSettings(settings); err != nil {
 			return err
 		}
 		return a.add(c.Context(), args[0], block, opt)
@@ -69,6 +77,25 @@ func (a *app) parsePairs(flag, what string, pairs []string) (map[string]string, 
 	return values, nil
 }
 
+// parseSettings reads key=value arguments. A value that is not JSON is a string.
+func parseSettings(pairs []string) (map[string]cty.Value, error) {
+	settings := map[string]cty.Value{}
+	for _, pair := range pairs {
+		key, text, ok := strings.Cut(pair, "=")
+		if !ok || key == "" {
+			return nil, usagef("--set takes key=value")
+		}
+		value := ctyjson.SimpleJSONValue{Value: cty.StringVal(text)}
+		if json.Valid([]byte(text)) {
+			if err := json.Unmarshal([]byte(text), &value); err != nil {
+				return nil, usagef("--set %s: %w", key, err)
+			}
+		}
+		settings[key] = value.Value
+	}
+	return settings, nil
+}
+
 func (a *app) add(ctx context.Context, arg string, block edit.Block, opt *editOptions) error {
 	plugin, err := a.parsePluginArg(arg)
 	if err != nil {
@@ -89,16 +116,20 @@ func (a *app) add(ctx context.Context, arg string, block edit.Block, opt *editOp
 	}
 
 	opt.create = true
+	unsaved := func(schema.Pos) bool { return false }
 	addBlock := func(cfg *schema.Config) ([]byte, error) {
 		if have, err := findPlugin(cfg, block.Name); err == nil {
 			return addAgain(cfg, have, plugin, block)
 		}
-		return edit.Add(orStarter(cfg.Text, false), block), nil
+		text := orStarter(cfg.Text, false)
+		lines := len(slices.Collect(bytes.Lines(text)))
+		unsaved = func(pos schema.Pos) bool { return pos.File == cfg.Path && pos.Line > lines }
+		return edit.Add(text, block), nil
 	}
 	err = a.editConfig(ctx, opt, addBlock)
 	var unwired *activate.Unwired
 	if !errors.As(err, &unwired) || unwired.Plugin != block.Name || !a.ui.Interactive() || len(schema.Problems(err)) > 1 {
-		return adviseFlags(err, block.Name)
+		return adviseFlags(err, unsaved)
 	}
 	files, undo, err := a.askSecrets(ctx, unwired)
 	if err == nil {
@@ -108,7 +139,7 @@ func (a *app) add(ctx context.Context, arg string, block edit.Block, opt *editOp
 	if errors.As(err, new(unchangedError)) {
 		undo()
 	}
-	return adviseFlags(err, block.Name)
+	return adviseFlags(err, unsaved)
 }
 
 // ownName returns the name that a plugin's contract gives it.
@@ -144,37 +175,9 @@ func addAgain(cfg *schema.Config, have *schema.PluginConfig, plugin schema.Plugi
 		return nil, schema.Errorf("the config has a plugin %q from another source", have.Name).At(have.PosOf("source")).
 			Fixf("Give the new one another name with --name, or first run:\n  clawd remove %s", have.Name)
 	}
-	if len(block.Env)+len(block.Secrets)+len(block.PassEnv)+len(block.Skills)+len(block.Without) > 0 {
+	if len(block.Env)+len(block.Secrets)+len(block.Settings)+len(block.PassEnv)+len(block.Skills)+len(block.Without) > 0 {
 		return nil, schema.Errorf("the config has the plugin %q already", have.Name).At(have.Pos).
 			Fixf("Edit its block, or first run:\n  clawd remove --no-apply %s", have.Name)
 	}
 	return switchPlugin(cfg.Text, have, true)
-}
-
-// adviseFlags rewrites the advice about a block that was never saved into flags for add.
-func adviseFlags(err error, name string) error {
-	if !errors.As(err, new(unchangedError)) {
-		return err
-	}
-	var all []error
-	for _, problem := range schema.Problems(err) {
-		var unwired *activate.Unwired
-		var missing *activate.MissingCommand
-		switch {
-		case errors.As(problem, &unwired) && unwired.Plugin == name:
-			flags := slices.Clone(unwired.Variables)
-			for i, variable := range flags {
-				if flags[i] = "--env " + variable + "=value"; strings.HasSuffix(variable, "_FILE") || activate.LooksSecret(variable) {
-					flags[i] = "--secret " + variable + "=~/path/to/file"
-				}
-			}
-			problem.Pos, problem.Fix = schema.Pos{}, "Add it again with:\n  "+strings.Join(flags, " \\\n  ")
-		case errors.As(problem, &missing) && missing.Plugin == name:
-			problem.Pos, problem.Fix = schema.Pos{}, missing.Hint+"\nOr go without it, and add it again with:\n  --without "+missing.Command
-		case strings.Contains(problem.Fix, "this block") && strings.Contains(problem.Summary, `"`+name+`"`):
-			problem.Pos, problem.Fix = schema.Pos{}, problem.Fix+"\nTo get the block into the config first, add it again with --no-apply."
-		}
-		all = append(all, problem)
-	}
-	return unchanged(errors.Join(all...))
 }

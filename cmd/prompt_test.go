@@ -80,7 +80,7 @@ func TestAddThatIsGivenUpLeavesNothing(t *testing.T) {
 		"no answer":      {"content\r", "\r", "no value was given for NEEDY_TOKEN", 1},
 		"an arrow key":   {"content\r", "ab\x1b[Dc\r", "an arrow or function key", 1},
 		"a missing file": {"/nowhere/auth.json\r", "", "does not exist", 1},
-		"a folder": {"/\r", "token\r", "is not a regular file", 1},
+		"a folder":       {"/\r", "token\r", "is not a regular file", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			u := newNeedyUser(t)

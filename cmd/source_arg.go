@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,6 +38,9 @@ func (a *app) parsePluginArg(arg string) (schema.PluginConfig, error) {
 		return plugin, err
 	}
 	src := plugin.Source
+	if _, err := os.Stat(src.Path); src.Kind == schema.PathSource && errors.Is(err, fs.ErrNotExist) {
+		return plugin, schema.Errorf("the folder %s does not exist", a.ui.Path(src.Path)).Fixf("Correct the path, or start a plugin with `clawd new <name>`.")
+	}
 	plugin.Name = path.Base(path.Join("/", strings.TrimSuffix(strings.ReplaceAll(src.URL, ":", "/"), ".git"), src.Dir, src.Path, src.Package))
 	return plugin, nil
 }

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"charm.land/lipgloss/v2"
-
 	"clawd/schema"
 )
 
@@ -33,7 +31,7 @@ func (u *UI) Problem(p *schema.Error, warning bool) {
 		label, command = Warn("Warning:"), "warning"
 	}
 	var b strings.Builder
-	b.WriteString(u.wrap(u.err.format("%s %s", label, Lines(p.Summary)), "  ") + "\n")
+	b.WriteString(u.err.prose(u.err.format("%s %s", label, Lines(p.Summary)), ""))
 	if p.Pos.File != "" {
 		pos := p.Pos
 		pos.File = u.Path(pos.File)
@@ -45,25 +43,13 @@ func (u *UI) Problem(p *schema.Error, warning bool) {
 	}
 	for _, part := range []string{p.Detail, p.Fix} {
 		for line := range strings.Lines(part) {
-			line = u.err.format("  %s", Lines(strings.TrimRight(line, "\r\n")))
-			if !strings.HasPrefix(line, "   ") { // an indented line is for pasting
-				line = u.wrap(line, "  ")
-			}
-			b.WriteString(line + "\n")
+			b.WriteString(u.err.prose(u.err.format("%s", Lines(strings.TrimRight(line, "\r\n"))), "  "))
 		}
 	}
 	if u.getenv("GITHUB_ACTIONS") == "true" {
 		b.WriteString(u.annotation(command, p))
 	}
 	u.write(u.err, b.String())
-}
-
-func (u *UI) wrap(text, indent string) string {
-	if !u.err.terminal {
-		return text
-	}
-	lines := strings.Split(lipgloss.Wrap(text, u.err.width()-len(indent), ""), "\n")
-	return strings.Join(lines, "\n"+indent)
 }
 
 func clip(line string) string {

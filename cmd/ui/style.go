@@ -90,7 +90,7 @@ func (u *UI) Table(indent string, rows [][]Styled) {
 		last := u.out.render(row[len(row)-1])
 		if u.out.terminal {
 			if room := u.out.width() - column; room >= 20 {
-				last = strings.ReplaceAll(lipgloss.Wrap(last, room, ""), "\n", "\n"+strings.Repeat(" ", column))
+				last = strings.ReplaceAll(wrap(last, room, ""), "\n", "\n"+strings.Repeat(" ", column))
 			}
 		}
 		b.WriteString(strings.TrimRight(line+last, " ") + "\n")

@@ -53,22 +53,22 @@ func (u *UI) Printf(format string, args ...any) {
 
 // Donef prints a line that says what was done, which --quiet leaves out.
 func (u *UI) Donef(format string, args ...any) {
-	if !u.Quiet {
-		u.Printf(format, args...)
+	if !u.Quiet && !u.JSON {
+		u.write(u.out, u.out.prose(u.out.format(format, args...), ""))
 	}
 }
 
 // Notef prints something that the user should know.
 func (u *UI) Notef(format string, args ...any) {
 	if !u.Quiet {
-		u.write(u.err, u.err.format("%s ", Warn("Note:"))+u.err.format(format, args...)+"\n")
+		u.write(u.err, u.err.prose(u.err.format("%s ", Warn("Note:"))+u.err.format(format, args...), ""))
 	}
 }
 
 // Logf prints a line of progress.
 func (u *UI) Logf(format string, args ...any) {
 	if !u.Quiet {
-		u.write(u.err, u.err.format(format, args...)+"\n")
+		u.write(u.err, u.err.prose(u.err.format(format, args...), ""))
 	}
 }
 

@@ -23,6 +23,7 @@ type Block struct {
 	Name, Source             string
 	Env, Secrets             map[string]string
 	PassEnv, Skills, Without []string
+	Settings                 map[string]cty.Value
 }
 
 // Add appends a block.
@@ -36,8 +37,9 @@ func Add(text []byte, b Block) []byte {
 		body = file.Body().AppendNewBlock("plugin", []string{b.Name}).Body()
 		body.SetAttributeValue("source", cty.StringVal(b.Source))
 	}
-	setMap(body, "env", b.Env)
-	setMap(body, "secrets", b.Secrets)
+	setMap(body, "env", b.Env, cty.StringVal)
+	setMap(body, "secrets", b.Secrets, cty.StringVal)
+	setMap(body, "settings", b.Settings, func(v cty.Value) cty.Value { return v })
 	setList(body, "pass_env", b.PassEnv)
 	setList(body, "skills", b.Skills)
 	setList(body, "without", b.Without)
@@ -50,11 +52,11 @@ func Add(text []byte, b Block) []byte {
 	return d.splice(len(d.text), len(d.text), gap+string(file.Bytes()))
 }
 
-func setMap(body *hclwrite.Body, name string, m map[string]string) {
+func setMap[T any](body *hclwrite.Body, name string, m map[string]T, value func(T) cty.Value) {
 	var pairs []hclwrite.ObjectAttrTokens
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		pair := hclwrite.ObjectAttrTokens{Name: hclwrite.TokensForIdentifier(key), Value: hclwrite.TokensForValue(cty.StringVal(m[key]))}
-		if key == "for" { // bare, it would start a for expression
+		pair := hclwrite.ObjectAttrTokens{Name: hclwrite.TokensForIdentifier(key), Value: hclwrite.TokensForValue(value(m[key]))}
+		if key == "for" || !hclsyntax.ValidIdentifier(key) { // a bare for would start an expression
 			pair.Name = hclwrite.TokensForValue(cty.StringVal(key))
 		}
 		pairs = append(pairs, pair)
