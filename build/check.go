@@ -23,7 +23,8 @@ func (b *Builder) Check(ctx context.Context, req Request) error {
 			reported[about], errs = true, append(errs, err)
 		}
 	}
-	for _, n := range p.pending() {
+	pending := p.pending()
+	for _, n := range pending {
 		for _, input := range append([]*node{n}, n.inputs...) {
 			if input.pkg.Kind == system.ForeignHook {
 				report(input.label(), foreignHook(input))
@@ -45,7 +46,7 @@ func (b *Builder) Check(ctx context.Context, req Request) error {
 			report(need.Commands[0], p.checkNeed(ctx, nil, need))
 		}
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, p.checkModules(ctx, pending)...)...)
 }
 
 // treeSource returns a recipe's source if it can be read before anything is fetched or built.

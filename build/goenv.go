@@ -29,23 +29,12 @@ func goSettings() func(name string) string {
 	}
 }
 
-// noTelemetry returns the variable that keeps the go command from counting its
-// runs in the user's home, and from starting a process to report them.
-func noTelemetry(dir string) (name, value string) {
-	if !hasFile(dir, "mode") {
-		_ = os.MkdirAll(dir, 0o755) // at worst the counters go there too
-		_ = os.WriteFile(filepath.Join(dir, "mode"), []byte("off\n"), 0o644)
-	}
-	return "TEST_TELEMETRY_DIR", dir
-}
-
 // probeGo finds GOROOT. It asks the command only if that is a shim, or the user has chosen another toolchain.
-func (b *Builder) probeGo(ctx context.Context, t *tool) bool {
+func probeGo(ctx context.Context, t *tool) bool {
 	root := filepath.Dir(filepath.Dir(system.Real(t.path)))
 	if !hasFile(root, "VERSION") || !hasFile(root, "src", "runtime") || strings.HasPrefix(goSettings()("GOTOOLCHAIN"), "go") {
-		name, value := noTelemetry(b.opt.Store.CacheDir("go-telemetry"))
 		var err error
-		if root, err = system.Ask(ctx, []string{name + "=" + value}, t.path, "env", "GOROOT"); err != nil {
+		if root, err = system.Ask(ctx, []string{system.GoTelemetryDir + "=" + os.DevNull}, t.path, "env", "GOROOT"); err != nil {
 			return false
 		}
 	}

@@ -31,10 +31,12 @@ func (j *job) golang(ctx context.Context) (err error) {
 	g := &goJob{job: j, root: j.src.Path}
 	var modCache string
 	g.buildCache, modCache, g.fetchEnv = j.goCaches()
-	telemetry, off := noTelemetry(filepath.Join(j.work, "telemetry"))
 	g.env = map[string]string{
 		"GOENV": "off", "GOTOOLCHAIN": "local", "GO111MODULE": "on", "GOPROXY": "off", "GOSUMDB": "off",
-		"GOMODCACHE": modCache, "GOPATH": filepath.Join(j.work, "go"), telemetry: off,
+		"GOMODCACHE": modCache, "GOPATH": filepath.Join(j.work, "go"), system.GoTelemetryDir: os.DevNull,
+	}
+	if err := os.MkdirAll(modCache, 0o755); err != nil {
+		return err
 	}
 	j.read = append(j.read, modCache)
 	j.hidden = append(j.hidden, filepath.Join(modCache, "cache", "vcs")) // clones, whose addresses may hold a token
@@ -129,8 +131,7 @@ func (g *goJob) fetchModules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	telemetry, off := noTelemetry(g.opt.Store.CacheDir("go-telemetry"))
-	env := append(slices.Clone(g.fetchEnv), telemetry+"="+off, "GOTOOLCHAIN=local", "GO111MODULE=on", "GOROOT=",
+	env := append(slices.Clone(g.fetchEnv), system.GoTelemetryDir+"="+os.DevNull, "GOTOOLCHAIN=local", "GO111MODULE=on", "GOROOT=",
 		"GOWORK="+strings.Replace(g.env["GOWORK"], g.root, scratch, 1))
 	if g.opt.Offline {
 		env = append(env, "GOPROXY=off", "GONOPROXY=none")

@@ -116,7 +116,7 @@ func (j *job) advice() []string {
 		lines = append(lines, "The build did not get these, whose content git keeps elsewhere:\n"+describeHoles(j.src.leftOut), holesFix)
 	}
 	for _, input := range j.n.inputs {
-		if input.System != nil && input.pkg.Hint != "" && (input.pkg.Kind == system.Library || j.isLibrary(j.n, input)) {
+		if input.System != nil && input.pkg.Hint != "" && !input.pkg.IsInterpreter() && (input.pkg.Kind == system.Library || j.isLibrary(j.n, input)) {
 			lines = append(lines, fmt.Sprintf("It may need the library %s. %s", input.label(), input.pkg.Hint))
 		}
 	}

@@ -44,7 +44,7 @@ func (b *Builder) findTool(ctx context.Context, command string) (tool, bool) {
 	}
 	switch command {
 	case "go":
-		ok = b.probeGo(ctx, &t)
+		ok = probeGo(ctx, &t)
 	case "node":
 		ok = probeNode(ctx, &t)
 	case "rustc":

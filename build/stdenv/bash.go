@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -170,4 +171,32 @@ func withoutErrtrace(args []string) []string {
 		return []string{":"}
 	}
 	return kept
+}
+
+// readDir takes a folder that the sandbox hides for an empty one. The interpreter
+// lists every folder on the way to a pattern, and would find nothing in $out/*.
+func readDir(_ context.Context, path string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, nil
+	}
+	return entries, err
+}
+
+// open gives /dev/stdout and /dev/stderr the meaning that they have in a
+// subshell or under a redirection, which share this process.
+func open(ctx context.Context, path string, flag int, mode os.FileMode) (io.ReadWriteCloser, error) {
+	c := interp.HandlerCtx(ctx)
+	switch path {
+	case "/dev/stdout":
+		return stream{io.NopCloser(strings.NewReader("")), c.Stdout}, nil
+	case "/dev/stderr":
+		return stream{io.NopCloser(strings.NewReader("")), c.Stderr}, nil
+	}
+	return interp.DefaultOpenHandler()(ctx, path, flag, mode)
+}
+
+type stream struct {
+	io.ReadCloser
+	io.Writer
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -94,35 +93,6 @@ func nodeOptions(file string) []string {
 	for i, word := range words {
 		if strings.HasPrefix(words[0], "#!") && filepath.Base(word) == "node" {
 			return words[i+1:]
-		}
-	}
-	return nil
-}
-
-// pruneDev removes the packages that npm's record of node_modules marks as
-// needed for development only, and the commands that they leave dangling.
-func pruneDev(dir string) error {
-	var record struct{ Packages map[string]struct{ Dev bool } }
-	if err := readJSON(filepath.Join(dir, "node_modules/.package-lock.json"), &record); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	bins := map[string]bool{}
-	for rel, pkg := range record.Packages {
-		if i := strings.LastIndex(rel, "node_modules/"); pkg.Dev && i >= 0 && filepath.IsLocal(rel) {
-			if err := os.RemoveAll(filepath.Join(dir, rel)); err != nil {
-				return err
-			}
-			bins[filepath.Join(dir, rel[:i], "node_modules/.bin")] = true
-		}
-	}
-	for bin := range bins {
-		links, _ := os.ReadDir(bin)
-		for _, link := range links {
-			if _, err := os.Stat(filepath.Join(bin, link.Name())); err != nil {
-				_ = os.Remove(filepath.Join(bin, link.Name()))
-			}
 		}
 	}
 	return nil

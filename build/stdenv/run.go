@@ -17,6 +17,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
+
+	"clawd/resolve/npm"
 )
 
 //go:embed setup.sh
@@ -70,7 +72,7 @@ func (j Job) run(ctx context.Context, stdout, stderr io.Writer) error {
 		}
 	}
 	runner, err := interp.New(interp.Dir(j.Dir), interp.Env(expand.ListEnviron(Environ(j.Vars)...)), interp.StdIO(nil, stdout, stderr),
-		interp.CallHandler(asBash), interp.ExecHandlers(j.builtins))
+		interp.CallHandler(asBash), interp.ReadDirHandler2(readDir), interp.OpenHandler(open), interp.ExecHandlers(j.builtins))
 	if err != nil {
 		return err
 	}
@@ -161,7 +163,7 @@ func (c call) dispatch(ctx context.Context, name string, args []string) error {
 	case "_goCompile":
 		return c.goCompile(ctx, args)
 	case "_npmPrune":
-		return pruneDev(c.Dir)
+		return npm.Prune(c.Dir)
 	case "_npmCommands":
 		if len(args) == 2 {
 			return NodeCommands(filepath.Clean(args[0]), args[1], c.job.Node)

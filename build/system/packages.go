@@ -28,6 +28,7 @@ type Package struct {
 	Kind       Kind
 	Commands   []string // any one shows that it is installed
 	Others     []string // further commands that come with it
+	Module     string   // its name, if it is a Python library
 	MinVersion string
 	Hint       string // how to get it
 }
@@ -52,7 +53,8 @@ func Lookup(attr string) Package {
 	case strings.Contains(last, "Hook") || strings.Contains(set, "Hooks") || last == "hook":
 		p.Kind = ForeignHook
 	case python && !isPythonTool(last):
-		p.Kind, p.Hint = Library, fmt.Sprintf("Install it with `python3 -m pip install --user %s`.", last)
+		p.Kind, p.Module = Library, last
+		p.Hint = fmt.Sprintf("Install it with `python3 -m pip install %s`, or `sudo apt install python3-%[1]s` (Debian, Ubuntu).", last)
 	case python:
 		p.Commands, p.Hint = []string{last}, fmt.Sprintf("Install it with `pipx install %s`.", last)
 	case known && r.commands == "":

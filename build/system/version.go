@@ -2,6 +2,7 @@ package system
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -9,13 +10,17 @@ import (
 	"strings"
 )
 
+// GoTelemetryDir is the variable that, set to the null device, keeps the go command
+// from counting its runs in the user's home and from starting a process to report them.
+const GoTelemetryDir = "TEST_TELEMETRY_DIR"
+
 // Version returns the first version number that a program's --version prints, or "".
 func Version(ctx context.Context, path string) string {
 	arg := "--version"
 	if filepath.Base(path) == "go" {
 		arg = "version"
 	}
-	out, _ := Ask(ctx, nil, path, arg)
+	out, _ := Ask(ctx, []string{GoTelemetryDir + "=" + os.DevNull}, path, arg)
 	return regexp.MustCompile(`\d+(\.\d+)+`).FindString(out)
 }
 
