@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"clawd/generations/store"
+	"clawd/resolve/flake"
 	"clawd/schema"
 )
 
@@ -23,7 +24,8 @@ const maxHostSkillBytes = 256_000
 var (
 	installPath = sync.OnceValue(func() *regexp.Regexp {
 		const home = `(?:~|\$HOME|\$\{HOME\}|/root|/(?:Users|home)/[\w.-]+)`
-		return regexp.MustCompile(home + `/(?:\.(?:clawdbot|openclaw|moltbot|claude|codex|agents)(?:/workspace)?|clawd)/(?:skills|extensions)/[\w.-]+`)
+		const host = `\.(?:clawdbot|openclaw|moltbot|claude|codex|agents)(?:/workspace)?`
+		return regexp.MustCompile(`(?:(` + home + `)/(?:` + host + `|clawd)|` + host + `)/(?:skills|extensions)/([\w.-]*\w)`)
 	})
 	ownFile = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`\{baseDir\}/((?:scripts|references|assets|bin)/[\w./-]*\w)[\s"'` + "`" + `]|\]\(((?:\.\.?/|scripts/|references/|assets/)[\w./-]*\w)[)#]`)
@@ -99,8 +101,9 @@ func (l *linter) skill(skill schema.Skill) {
 	for line := range strings.Lines(string(schema.Text(text)) + "\n") {
 		pos.Line++
 		if strings.Contains(line, "/skills/") || strings.Contains(line, "/extensions/") {
-			if fixed := installPath().FindString(line); fixed != "" {
-				once("install path", schema.Errorf("skill %q has the install path %s written into it", skill.Folder, fixed).At(pos).
+			// Without a home before it, a path is taken for an install path only if it is the skill's own.
+			if match := installPath().FindStringSubmatch(line); match != nil && (match[1] != "" || match[2] == skill.Folder) {
+				once("install path", schema.Errorf("skill %q has the install path %s written into it", skill.Folder, match[0]).At(pos).
 					Fixf("Write {baseDir} for the skill's own folder: where it is installed differs from host to host."))
 			}
 		}
@@ -118,25 +121,26 @@ func (l *linter) skill(skill schema.Skill) {
 // commands reports what a skill requires and its plugin does not account for.
 func (l *linter) commands(skill schema.Skill, pos schema.Pos) {
 	c := l.contract
-	accounted := func(command string) bool { return c.Bin[command] != "" || slices.Contains(c.Needs.Commands, command) }
+	declared := slices.Clone(c.Needs.Commands)
 	for _, p := range c.Packages {
-		if id, _, _ := p.Out(); c.Recipes[id].System == nil {
+		id, _, _ := p.Out()
+		system := c.Recipes[id].System
+		if system == nil {
 			return // only a build tells which commands the package has
 		}
+		declared = append(declared, flake.MainProgram(system.Attr))
 	}
+	accounted := func(command string) bool { return c.Bin[command] != "" || slices.Contains(declared, command) }
 	missing := slices.DeleteFunc(slices.Clone(skill.Meta.Bins), accounted)
 	if len(skill.Meta.AnyBins) > 0 && !slices.ContainsFunc(skill.Meta.AnyBins, accounted) {
 		missing = append(missing, strings.Join(skill.Meta.AnyBins, " or "))
 	}
+	fix := `Add it to "bin" in plugin.json, or to "commands" in its "needs".`
+	if c.Origin == "flake.nix" {
+		fix = "Add its package to the contract's packages, or its name to needs.commands."
+	}
 	for _, command := range missing {
-		if slices.ContainsFunc(c.Packages, func(p schema.Path) bool {
-			id, _, _ := p.Out()
-			return strings.HasSuffix("."+c.Recipes[id].System.Attr, "."+command)
-		}) {
-			continue
-		}
-		l.report(schema.Errorf("skill %q needs %s, which the plugin neither ships nor declares", skill.Folder, command).At(pos).
-			Fixf(`Add it to "bin" in %s, or to "commands" in its "needs".`, schema.ManifestName), true)
+		l.report(schema.Errorf("skill %q needs %s, which the plugin neither ships nor declares", skill.Folder, command).At(pos).Fixf("%s", fix), true)
 	}
 }
 

@@ -49,7 +49,7 @@ func (r *reader) primitives() (nix.Value, error) {
 	define("checkout", 1, 1, func(s []string, v []nix.Value) (nix.Value, error) { return r.checkout(s[0], v[0]) })
 	define("text", 0, 1, func(_ []string, v []nix.Value) (nix.Value, error) { return r.textFile(v[0]) })
 	define("machine", 1, 0, func(s []string, _ []nix.Value) (nix.Value, error) { return string(r.machine(s[0])), nil })
-	define("mainProgram", 1, 0, func(s []string, _ []nix.Value) (nix.Value, error) { return mainProgram(s[0]), nil })
+	define("mainProgram", 1, 0, func(s []string, _ []nix.Value) (nix.Value, error) { return MainProgram(s[0]), nil })
 	define("unknown", 1, 0, func(s []string, _ []nix.Value) (nix.Value, error) { return nil, unmodelled(s[0]).At(r.eval.Pos()) })
 	define("refuse", 1, 0, func(s []string, _ []nix.Value) (nix.Value, error) {
 		return nil, schema.Errorf("%s", s[0]).At(r.eval.Pos())
@@ -80,8 +80,8 @@ func (r *reader) machine(attr string) schema.Path {
 	return r.recipes.Add(schema.Recipe{Name: attr, System: &schema.SystemPackage{Attr: attr}})
 }
 
-// mainProgram returns the command that lib.getExe picks from a nixpkgs package.
-func mainProgram(attr string) string {
+// MainProgram returns the command that lib.getExe picks from a nixpkgs package.
+func MainProgram(attr string) string {
 	name := attr[strings.LastIndex(attr, ".")+1:]
 	for _, variant := range []string{"Minimal", "Full", "Interactive", "-full", "-headless", "-slim", "_latest"} {
 		name = strings.TrimSuffix(name, variant)
@@ -96,7 +96,7 @@ func mainProgram(attr string) string {
 	case "gnused", "gnugrep", "gnutar", "gnumake", "gnupatch":
 		return strings.TrimPrefix(name, "gnu")
 	case "yq-go", "sqlite-interactive":
-		return mainProgram(name[:strings.Index(name, "-")])
+		return MainProgram(name[:strings.Index(name, "-")])
 	}
 	return cmp.Or(map[string]string{
 		"nodejs": "node", "ripgrep": "rg", "protobuf": "protoc", "findutils": "find", "sqlite": "sqlite3", "gawk": "awk",
