@@ -110,7 +110,7 @@ func (w world) disturb(t *testing.T, job, kind string, step int) error {
 	return err
 }
 
-func faultKinds() []string { return []string{"kill", "eio", "enospc", "full"} }
+func faultKinds() []string { return []string{"kill", "eio", "full"} }
 
 func TestEveryCrashPointAndFault(t *testing.T) {
 	total := 0

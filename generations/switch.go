@@ -119,6 +119,10 @@ func (p *Profile) newJournal(c *Change, opt SwitchOptions, edits []plannedEdit) 
 		}
 	}
 	for _, e := range edits {
+		if slices.ContainsFunc(c.steps, func(s step) bool { return s.path == e.path }) {
+			return nil, nil, schema.Errorf("a plugin wants a folder or a link at %s, which clawd has to write", e.path).
+				Fixf("Take that plugin out of the config, and ask its author to choose another state dir.")
+		}
 		j.steps = append(j.steps, e.steps()...)
 	}
 	return j, g, nil

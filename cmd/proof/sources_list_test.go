@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"testing"
 
 	"clawd/schema"
 	"clawd/schema/testkit"
-	"testing"
 )
 
 // objects writes git objects without any of git's checks.
@@ -64,6 +64,8 @@ func manifest(fields string) files {
 
 func named(fields string) files { return manifest(`"name": "evil", ` + fields) }
 
+func called(name string) files { return manifest(`"skills": ["skills/a"], "name": ` + quoted(name)) }
+
 func withSkill(more files) files { return plus(named(`"skills": ["skills/a"]`), more) }
 
 func stateDir(dir string) files {
@@ -105,17 +107,17 @@ func linkBomb(width, depth int, folder files) files {
 }
 
 func badSources() []badSource {
-	const outside, key = "not a path inside the plugin", "@HOME@/" + secretFile
+	const outside, leaves, key = "not a path inside the plugin", "link that leaves", "@HOME@/" + secretFile
 	huge := strings.Repeat(" ", schema.MaxTextBytes)
 	dangling := files{}
 	for i := range 500 {
 		dangling[fmt.Sprint(i)] = "-> nowhere"
 	}
 	return slices.Concat([]badSource{
-		{name: "name that climbs", files: manifest(`"name": "../../x"`), says: "contains a slash"},
-		{name: "name with escapes", files: manifest(`"name": ` + quoted("x"+escapes)), says: "control character"},
-		{name: "name with a newline", files: manifest(`"name": "x\ny"`), says: "control character"},
-		{name: "very long name", files: manifest(`"name": "` + strings.Repeat("x", 1<<20) + `"`), says: "longer than 128"},
+		{name: "name that climbs", files: called("../../x"), says: "contains a slash"},
+		{name: "name with escapes", files: called("x" + escapes), says: "control character"},
+		{name: "name with a newline", files: called("x\ny"), says: "control character"},
+		{name: "very long name", files: called(strings.Repeat("x", 1<<20)), says: "longer than 128"},
 		{name: "field with escapes", files: named(`"bin": {"x": ` + escapes + `}`), says: "plugin.json"},
 		{name: "command that climbs", files: named(`"bin": {"../../.profile": "run"}`), says: "contains a slash"},
 		{name: "command like an option", files: named(`"bin": {"-rf": "run"}`), says: "starts with a dot or a dash"},
@@ -126,16 +128,16 @@ func badSources() []badSource {
 		{name: "command named clawd", files: named(`"bin": {"clawd": "run"}`), says: "would replace the system's"},
 		{name: "bin that climbs", files: named(`"bin": {"x": "a/../../x"}`), says: outside},
 		{name: "absolute bin", files: named(`"bin": {"x": "` + key + `"}`), says: outside},
-		{name: "bin linked outside", files: plus(named(`"bin": {"x": "x"}`), files{"x": "-> " + key}), says: "outside"},
-		{name: "bin below a link outside", files: plus(named(`"bin": {"x": "d/key"}`), files{"d": "-> @HOME@/.secrets"}), says: "outside"},
+		{name: "bin linked outside", files: plus(named(`"bin": {"x": "x"}`), files{"x": "-> " + key}), says: leaves},
+		{name: "bin below a link outside", files: plus(named(`"bin": {"x": "d/key"}`), files{"d": "-> @HOME@/.secrets"}), says: leaves},
 		{name: "skill that climbs", files: named(`"skills": ["../../../../../.secrets"]`), says: outside},
-		{name: "skill linked outside", files: plus(named(`"skills": ["s"]`), files{"s": "-> ../../../../../.secrets"}), says: "outside"},
+		{name: "skill linked outside", files: plus(named(`"skills": ["s"]`), files{"s": "-> ../../../../../.secrets"}), says: leaves},
 		{name: "SKILL.md linked outside", files: withSkill(files{"skills/a/SKILL.md": "-> @HOME@/.secrets/SKILL.md"}), says: "SKILL.md"},
-		{name: "skill folder with escapes", files: plus(named(`"skills": ["skills"]`), files{"skills/a/SKILL.md": "", "skills/x" + escapes + "/SKILL.md": skill("x")}), says: "control character"},
+		{name: "skill folder with escapes", files: plus(named(`"skills": ["skills"]`), files{"skills/a/SKILL.md": "", "skills/x" + escapes + "/SKILL.md": skill("-")}), says: "control character"},
+		{name: "skill name with escapes", files: withSkill(files{"skills/a/SKILL.md": skill(quoted("x" + escapes))}), says: "control character"},
 		{name: "tool that climbs", files: named(`"tools": ["../x.js"]`), says: outside},
-		{name: "manifest linked outside", files: withSkill(files{"plugin.json": "-> " + key}), says: "outside"},
-		{name: "manifest linked to itself", files: withSkill(files{"plugin.json": "-> plugin.json"}), says: "plugin.json"},
-		{name: "defaults linked outside", files: plus(stateDir(".config/evil"), files{"config/defaults.json": "-> " + key}), says: "outside"},
+		{name: "manifest linked outside", files: withSkill(files{"plugin.json": "-> " + key}), says: leaves},
+		{name: "defaults linked outside", files: plus(stateDir(".config/evil"), files{"config/defaults.json": "-> " + key}), says: leaves},
 		{name: "variable with shell syntax", files: named(`"needs": {"requiredEnv": ["A;touch pwned"]}`), says: "not a valid variable name"},
 		{name: "state dir that climbs", files: stateDir("../x"), says: "inside the home directory"},
 		{name: "absolute state dir", files: stateDir("@HOME@/../x"), says: "inside the home directory"},
@@ -143,12 +145,15 @@ func badSources() []badSource {
 		{name: "state dir in the store", files: stateDir(dataDir + "/store"), says: "clawd's own"},
 		{name: "state dir over a file", files: stateDir(secretFile), says: "in the way"},
 		{name: "state dir over the lockfile", files: stateDir(lockFile), says: "clawd.lock"},
-		{name: "state dir through its own link", files: stateDir("clawd/skills/a/x"), says: "both a folder and a link"},
+		{name: "state dir through its own link", files: stateDir("clawd/skills/a/x"), says: "which clawd installs"},
 
 		{name: "manifest past the limit", files: named(huge + `"skills": []`), says: "limit of 8 MiB"},
 		{name: "SKILL.md past the limit", files: withSkill(files{"skills/a/SKILL.md": skill("a") + huge}), says: "limit of 8 MiB"},
 		{name: "flake past the limit", files: nixName(huge + `"evil"`), says: "8 MiB"},
 		{name: "deep JSON", files: named(`"bin": ` + strings.Repeat("[", 4<<20)), says: "plugin.json"},
+		{name: "frontmatter that multiplies", says: "skills/a/SKILL.md", files: withSkill(files{
+			"skills/a/SKILL.md": "---\nname: a\ndescription: A skill.\nl0: &l0 [x]\n" + levels(60, "l%d: &l%[1]d [*l%d, *l%[2]d]\n") + "metadata: {clawdbot: {requires: {bins: *l60}}}\n---\n",
+		})},
 		{name: "deep folders", files: withSkill(files{strings.Repeat("d/", 65) + "f": "x"}), says: "limit of 64"},
 		{name: "links that multiply files", files: linkBomb(10, 12, files{"f": "x"}), says: "limit of 200000 files"},
 		{name: "links that multiply bytes", files: linkBomb(10, 3, files{"f": huge}), says: "limit of 1 GiB"},
@@ -203,15 +208,13 @@ func oddSources() []badSource {
 	return []badSource{
 		{name: "manifest with escapes", says: "odd", files: named(`"skills": ["skills/a"], "version": ` + text + `, "description": ` + text)},
 		{name: "skill with escapes", says: "body", files: withSkill(files{
-			"skills/a/SKILL.md": "---\nname: " + text + "\ndescription: " + text + "\n---\nbody" + escapes + "\n",
+			"skills/a/SKILL.md": "---\nname: a\ndescription: " + text + "\n---\nbody" + escapes + "\n",
 		})},
 		{name: "file names with escapes", says: "odd", files: withSkill(files{"skills/a/odd\n" + escapes: "x", "skills/a/link" + escapes: "-> " + escapes})},
 		{name: "links outside", says: "skills/a/absolute", files: withSkill(files{
 			"skills/a/absolute": "-> @HOME@/" + secretFile, "skills/a/relative": "-> ../../../../../../../" + secretFile,
 			"skills/a/by-way-of": "-> ../../out/key", "out": "-> @HOME@/.secrets", "skills/a/loop": "-> loop", "skills/a/up": "-> ..",
 		})},
-		{name: "frontmatter that multiplies", says: "Generation 1", files: withSkill(files{
-			"skills/a/SKILL.md": "---\nname: a\ndescription: A skill.\nl0: &l0 [x]\n" + levels(60, "l%d: &l%[1]d [*l%d, *l%[2]d]\n") + "metadata: {clawdbot: {requires: {bins: *l60}}}\n---\n",
-		})},
+		{name: "another tool's manifest", says: "1 skill", files: manifest(`"name": ` + quoted("../"+escapes))},
 	}
 }

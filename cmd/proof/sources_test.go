@@ -85,7 +85,7 @@ func TestBadSourcesAreRefused(t *testing.T) {
 			if code != 1 {
 				t.Fatalf("exit code %d, want 1:\n%.2000s", code, out)
 			}
-			says(t, out, s.says, "evil", "Nothing was changed.")
+			says(t, out, s.says, "Nothing was changed.")
 			same(t, "the home", u.visible(t), before)
 			u.unharmed(t, out)
 		})

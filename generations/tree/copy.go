@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"sync"
 )
 
 // CopyOptions name paths relative to what is being copied, which is itself ".".
@@ -31,6 +32,11 @@ func (w *Writer) Copy(dest, root, rel string, opt CopyOptions) (leftOut []string
 	if from == c.root {
 		from += "/." // the root itself may be a link
 	}
+	c.weigh = sync.OnceValue(func() error {
+		dry := c
+		dry.weigh = nil
+		return dry.copy(from, ".", nil)
+	})
 	err = c.copy(from, ".", nil)
 	for _, link := range c.leftOut {
 		leftOut = append(leftOut, path.Join(rel, link))
@@ -43,6 +49,22 @@ type copier struct {
 	w          *Writer
 	root, dest string
 	leftOut    []string
+	// A few links can stand for billions of files, so before the first is followed
+	// a dry copier checks the limits. It has no weigh itself, and writes nothing.
+	weigh func() error
+}
+
+func (c *copier) dry() bool { return c.weigh == nil }
+
+// tally adds to what all dry copies for this writer have met, left-out links included.
+func (c *copier) tally(dest string, n node) error {
+	if _, err := clean(dest); err != nil {
+		return err
+	}
+	c.w.mu.Lock()
+	defer c.w.mu.Unlock()
+	n.rel = dest
+	return c.w.weighed.add(n)
 }
 
 // copy takes the folders above file that are being copied.
@@ -52,6 +74,11 @@ func (c *copier) copy(file, rel string, above []string) error {
 		return err
 	}
 	dest := path.Join(c.dest, rel)
+	if c.dry() {
+		if err := c.tally(dest, n); err != nil || n.kind == 0 {
+			return err
+		}
+	}
 	switch n.kind {
 	case 0:
 		if data, ok := c.Replace[rel]; ok {
@@ -64,13 +91,20 @@ func (c *copier) copy(file, rel string, above []string) error {
 		defer f.Close()
 		return c.w.File(dest, n.exec, n.size, f)
 	case fs.ModeDir:
-		if err := c.w.Dir(dest); err != nil {
-			return err
+		if !c.dry() {
+			if err := c.w.Dir(dest); err != nil {
+				return err
+			}
 		}
 		return c.children(path.Clean(file), rel, above)
 	case fs.ModeSymlink:
 		if !c.Follow {
 			return c.w.Link(dest, n.target)
+		}
+		if !c.dry() {
+			if err := c.weigh(); err != nil {
+				return err
+			}
 		}
 		target, err := Resolve(c.root, file[len(c.root)+1:])
 		if errors.Is(err, ErrOutside) || errors.Is(err, fs.ErrNotExist) || slices.Contains(above, target) {

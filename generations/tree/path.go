@@ -54,19 +54,21 @@ func isGit(name string) bool {
 // Resolve returns the path of root/rel with every link below root followed. The
 // error wraps ErrOutside if the way leaves root, and fs.ErrNotExist if it leads nowhere.
 func Resolve(root, rel string) (string, error) {
-	const maxLinks = 40
+	const maxLinks, maxSteps = 40, 1024
 	fail := func(err error) (string, error) { return "", &fs.PathError{Op: "resolve", Path: rel, Err: err} }
 	if path.IsAbs(rel) {
 		return fail(ErrOutside)
 	}
 	root = filepath.Clean(root)
 	at, rest, links := root, rel, 0
-	for rest != "" {
+	for steps := 0; rest != ""; steps++ {
 		var name string
 		name, rest, _ = strings.Cut(rest, "/")
 		switch {
 		case name == "" || name == ".":
 			continue
+		case steps > maxSteps: // the links' targets run in circles
+			return fail(fs.ErrNotExist)
 		case name == ".." && at == root:
 			return fail(ErrOutside)
 		}

@@ -27,7 +27,8 @@ type Writer struct {
 	mu      sync.Mutex
 	started bool
 	kinds   map[string]fs.FileMode
-	bytes   int64
+	written amount
+	weighed amount   // see copier.weigh
 	stream  *digest  // nil once a path came out of NAR order
 	last    []string // the elements of the latest path
 	sum     *Sum
@@ -142,7 +143,7 @@ func (w *Writer) put(n node, content io.Reader) error {
 	} else if kind != fs.ModeDir {
 		return refuse(n.rel, "passes through a link or a file")
 	}
-	if err := w.count(n); err != nil {
+	if err := w.written.add(n); err != nil {
 		return err
 	}
 	w.sum = nil
@@ -162,15 +163,21 @@ func (w *Writer) put(n node, content io.Reader) error {
 	return nil
 }
 
-func (w *Writer) count(n node) error {
+// amount counts a tree against the limits.
+type amount struct {
+	files int
+	bytes int64
+}
+
+func (a *amount) add(n node) error {
 	const fix = "Use a smaller source, or ask its author to move the bulk elsewhere."
 	switch {
-	case len(w.kinds) > schema.MaxTreeFiles:
+	case a.files >= schema.MaxTreeFiles:
 		return schema.Errorf("the tree has more than the limit of %d files", schema.MaxTreeFiles).Fixf(fix)
-	case n.size < 0 || n.size > schema.MaxTreeBytes-w.bytes:
+	case n.size < 0 || n.size > schema.MaxTreeBytes-a.bytes:
 		return schema.Errorf("the tree is larger than the limit of %d GiB, at %q", schema.MaxTreeBytes>>30, n.rel).Fixf(fix)
 	}
-	w.bytes += n.size
+	a.files, a.bytes = a.files+1, a.bytes+n.size
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
@@ -164,14 +165,29 @@ func dependsOnPath(e gitconfig.Entry) bool {
 	return e.Section == "credential" && (e.Name == "usehttppath" || strings.Count(strings.TrimSuffix(e.Subsection, "/"), "/") > 2)
 }
 
-// conceal takes the password in use out of a refusal that repeats it.
-func (a *access) conceal(err error) error {
-	l := a.current()
-	secret := cmp.Or(l.password, l.user)
-	if secret == "" || !errors.As(err, new(refusal)) || !strings.Contains(err.Error(), secret) {
+// conceal takes the credentials in use, in any form that was sent, out of a refusal that repeats them.
+func (h *httpRemote) conceal(err error) error {
+	if !errors.As(err, new(refusal)) {
 		return err
 	}
-	return errors.New(strings.ReplaceAll(err.Error(), secret, "…"))
+	sent := &http.Request{Header: http.Header{}}
+	h.authorize(sent, h.access.current())
+	user, password, _ := sent.BasicAuth()
+	secrets := []string{cmp.Or(password, user)}
+	for _, value := range slices.Concat(slices.Collect(maps.Values(sent.Header))...) {
+		secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	text := err.Error()
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "…")
+		}
+	}
+	if text == err.Error() {
+		return err
+	}
+	return errors.New(text)
 }
 
 func (a *access) denied(status string) error {

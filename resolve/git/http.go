@@ -116,7 +116,7 @@ func (h *httpRemote) run(ctx context.Context, base *url.URL, g *greeting, talk f
 		io.CopyN(io.Discard, resp.Body, 512) //nolint:errcheck // only a body read to its end frees the connection
 	}
 	resp.Body.Close()
-	err = h.access.conceal(err)
+	err = h.conceal(err)
 	return err == nil || errors.Is(err, errNoCommit) || errors.Is(err, web.ErrStalled) || answer != nil && answer.count > 0, err
 }
 
@@ -145,7 +145,7 @@ func (h *httpRemote) discover(ctx context.Context) (*url.URL, *greeting, error) 
 	}
 	g, err := readGreeting(newPackets(resp.Body))
 	if err != nil {
-		return nil, nil, h.access.conceal(err)
+		return nil, nil, h.conceal(err)
 	}
 	if !g.v2 {
 		h.client.oldHosts.Store(h.address.Host, true)
