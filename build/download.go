@@ -41,7 +41,7 @@ func (p *plan) download(ctx context.Context, n *node) error {
 			return store.Info{}, err
 		}
 		if d.Unpack {
-			err = archive.Unpack(ctx, file, w, archive.Options{StripRoot: d.StripRoot})
+			err = archive.Unpack(ctx, file, w, archive.Options{StripRoot: d.StripRoot, RestoreExec: !d.HashTree, Name: web.Show(d.URLs[0])})
 		} else {
 			_, err = w.Copy(n.root(), temp, n.root(), tree.CopyOptions{})
 		}
@@ -50,7 +50,7 @@ func (p *plan) download(ctx context.Context, n *node) error {
 		}
 		got, err := tree.Hash(filepath.Join(p.opt.Store.Path(n.entry), n.root()))
 		if err == nil && got != d.Hash {
-			err = mismatch(web.Redact(d.URLs[0]), d.Hash, got)
+			err = mismatch(web.Show(d.URLs[0]), d.Hash, got)
 		}
 		return store.Info{}, err
 	})

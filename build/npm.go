@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"deps.dev/util/semver"
 
 	"clawd/build/stdenv"
 	"clawd/build/system"
 	"clawd/generations/tree"
+	"clawd/resolve/npm"
 	"clawd/schema"
 )
 
@@ -38,9 +39,9 @@ func nodeRange(dir string) string {
 // outsideRange is false for a range that cannot be read, as it is for npm's installs.
 func outsideRange(have, want string) bool {
 	have, _, _ = strings.Cut(have, "-")
-	constraint, rangeErr := semver.NewConstraint(want)
-	version, err := semver.NewVersion(have)
-	return rangeErr == nil && err == nil && !constraint.Check(version)
+	constraint, rangeErr := semver.NPM.ParseConstraint(want)
+	version, err := semver.NPM.Parse(have)
+	return rangeErr == nil && err == nil && !constraint.MatchVersion(version)
 }
 
 func (j *job) npm(ctx context.Context) error {
@@ -123,5 +124,6 @@ func (j *job) npmInstall(ctx context.Context, dir string, dev bool) error {
 	}
 	j.report("fetching dependencies of", j.n)
 	defer j.report("building", j.n)
-	return j.opt.NPM.Install(ctx, dir, pins, dev, j.log)
+	_, folder, _ := j.n.Phases.Src.Tree()
+	return npm.InFolder(folder, j.opt.NPM.Install(ctx, dir, pins, dev, j.log))
 }

@@ -47,9 +47,9 @@ func (j *job) pinDeps(ctx context.Context, t trees, c *schema.Contract, update b
 			if j.opt.Frozen {
 				return stale("it has no pin for what " + path.Join(key, "package.json") + " depends on")
 			}
-			j.Progress.Report(j.Config.Name, "pinning npm dependencies")
+			j.Progress.Report(j.Config.Name, "pinning the dependencies in "+path.Join(key, "package.json"))
 			if tree, err = j.NPM.LockDeps(ctx, dir, phases.NPM.Script != "", tree); err != nil {
-				return err
+				return npm.InFolder(key, err)
 			}
 		}
 		deps[key] = tree
@@ -101,13 +101,12 @@ func (j *job) unlocked(c *schema.Contract) map[string]*schema.Phases {
 func (j *job) npmBuilds(c *schema.Contract) (builds []*schema.Phases) {
 	chosen := map[schema.Path]bool{}
 	for _, skill := range c.Skills {
-		if skill.Modules != "" {
-			chosen[skill.Modules] = chosen[skill.Modules] || j.Config.Skills.Selects(skill.Folder, skill.Meta.Name)
+		if skill.Modules != "" && j.Config.Skills.Selects(skill.Folder, skill.Meta.Name) {
+			chosen[skill.Modules] = true
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(c.Recipes)) {
-		wanted, ofSkill := chosen[schema.OutPath(id)]
-		if p := c.Recipes[id].Phases; p != nil && p.NPM != nil && (wanted || !ofSkill) {
+		if p := c.Recipes[id].Phases; p != nil && p.NPM != nil && (!p.NPM.DepsOnly || chosen[schema.OutPath(id)]) {
 			builds = append(builds, p)
 		}
 	}

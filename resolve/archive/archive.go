@@ -15,8 +15,10 @@ import (
 
 // Options change how an archive is unpacked.
 type Options struct {
-	StripRoot bool   // where one folder holds everything, unpack its content
-	Name      string // for messages; the file's own name by default
+	StripRoot bool // where one folder holds everything, unpack its content
+	// RestoreExec makes every file executable if none is: the archive has lost its modes.
+	RestoreExec bool
+	Name        string // for messages; the file's own name by default
 }
 
 // Is reports whether file is a zip or tar archive, the latter plain or
@@ -43,7 +45,7 @@ func Unpack(ctx context.Context, file string, w *tree.Writer, opt Options) error
 	if opt.Name == "" {
 		opt.Name = filepath.Base(file)
 	}
-	plan, err := check(ctx, f, opt.StripRoot)
+	found, err := check(ctx, f, opt.StripRoot)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -55,10 +57,11 @@ func Unpack(ctx context.Context, file string, w *tree.Writer, opt Options) error
 	if err != nil {
 		return err
 	}
-	index := -1
+	index, allExec := -1, opt.RestoreExec && !found.hasExec
 	return walk(func(e entry, content io.Reader) error {
 		index++
-		paths := plan[index]
+		paths := found.plan[index]
+		e.exec = e.exec || allExec
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()

@@ -24,11 +24,12 @@ type listed struct {
 type listing struct {
 	// plan has, for each entry in the archive's order, the paths to write it to:
 	// several for the target of hard links, and none for what is left out.
-	plan   [][]string
-	byName map[string]int // into plan and found; a hard link counts as its target
-	found  []listed
-	bytes  int64
-	buffer []byte
+	plan    [][]string
+	byName  map[string]int // into plan and found; a hard link counts as its target
+	found   []listed
+	bytes   int64
+	hasExec bool
+	buffer  []byte
 }
 
 func errTooLarge() error {
@@ -36,7 +37,7 @@ func errTooLarge() error {
 }
 
 // check reads the whole archive and returns where each entry goes.
-func check(ctx context.Context, f *os.File, stripRoot bool) ([][]string, error) {
+func check(ctx context.Context, f *os.File, stripRoot bool) (*listing, error) {
 	walk, err := open(f)
 	if err != nil {
 		return nil, err
@@ -54,7 +55,7 @@ func check(ctx context.Context, f *os.File, stripRoot bool) ([][]string, error) 
 	if stripRoot {
 		l.stripRoot()
 	}
-	return l.plan, l.checkLinks()
+	return &l, l.checkLinks()
 }
 
 func (l *listing) add(e entry, content io.Reader) error {
@@ -88,7 +89,7 @@ func (l *listing) add(e entry, content io.Reader) error {
 		if _, err := io.CopyBuffer(sum, content, l.buffer); err != nil {
 			return damaged(err)
 		}
-		item.sum = sum.Sum32()
+		item.sum, l.hasExec = sum.Sum32(), l.hasExec || e.exec
 	}
 	l.plan, l.found = append(l.plan, nil), append(l.found, item)
 

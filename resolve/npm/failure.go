@@ -3,6 +3,7 @@ package npm
 import (
 	"cmp"
 	"errors"
+	"path"
 	"strings"
 
 	"clawd/resolve/web"
@@ -58,4 +59,21 @@ func (f failure) explain(failing string) error {
 		problem.Fix = "Check that the disk has room, and that you can write to npm's cache."
 	}
 	return problem
+}
+
+// InFolder says which of a source's packages err is about, unless that is its root.
+func InFolder(dir string, err error) error {
+	if err == nil || path.Clean(dir) == "." {
+		return err
+	}
+	var all []error
+	for _, problem := range schema.Problems(err) {
+		placed := *problem
+		placed.Summary = path.Join(dir, "package.json") + ": " + problem.Summary
+		if problem.Pos.File != "" {
+			placed.Pos.File = path.Join(dir, problem.Pos.File)
+		}
+		all = append(all, &placed)
+	}
+	return errors.Join(all...)
 }

@@ -50,8 +50,13 @@ func (c *Client) LockDeps(ctx context.Context, dir string, dev bool, keep schema
 	default:
 		kept[""] = locked{}
 	}
+	// With sorted keys, as it will be read from the lockfile: a package is named after these bytes.
+	var sorted any
 	var tree schema.NPMTree
-	return tree, recode(kept, &tree)
+	if err := recode(kept, &sorted); err != nil {
+		return nil, err
+	}
+	return tree, recode(sorted, &tree)
 }
 
 // Covers reports whether a tree from LockDeps was made for what dir/package.json asks for now.

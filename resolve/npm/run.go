@@ -53,12 +53,19 @@ func writeJSON(path string, value any) error {
 // run runs an npm verb in dir, and returns its JSON. failing begins the summary of an error.
 func (c *Client) run(ctx context.Context, failing, dir string, log io.Writer, verb string, args ...string) ([]byte, error) {
 	out, err := c.runOnce(ctx, failing, dir, log, verb, args)
-	if !hasCode(err, "E429") {
+	opt := c.web.Options()
+	pause := opt.Backoff
+	switch {
+	case hasCode(err, "E429"):
+		// npm neither obeys Retry-After nor passes it on, so wait as long as clawd ever would.
+		pause = min(opt.Stall, opt.MaxWait)
+	case hasCode(err, "ECONNRESET", "EIDLETIMEOUT"):
+		// npm's own retries end where a transfer has begun.
+	default:
 		return out, err
 	}
-	// npm neither obeys Retry-After nor passes it on, so wait as long as clawd ever would.
 	select {
-	case <-time.After(min(c.web.Options().Stall, c.web.Options().MaxWait)):
+	case <-time.After(pause):
 		return c.runOnce(ctx, failing, dir, log, verb, args)
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -82,6 +89,11 @@ func (c *Client) runOnce(ctx context.Context, failing, dir string, log io.Writer
 	cmd := proc.Command(ctx, "npm", append(c.flags(verb, dir, user), args...)...)
 	var stdout, stderr bytes.Buffer
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, user.env, &stdout, &stderr
+	// An npm too old to know these ignores them, where it would refuse them as flags.
+	// pack takes the registry's own tarball for a remote one, and has no dependencies to fetch.
+	if verb != "pack" {
+		cmd.Env = append(cmd.Env, "npm_config_allow_git=none", "npm_config_allow_remote=none", "npm_config_allow_file=none", "npm_config_allow_directory=root")
+	}
 	err := cmd.Run()
 	output := web.Redact(stderr.String())
 	if log != nil {

@@ -33,8 +33,6 @@ func readUserSettings() userSettings {
 			env, config[key] = append(env, pair), value
 		}
 	}
-	// An npm too old to know these ignores them, where it would refuse them as flags.
-	env = append(env, "npm_config_allow_git=none", "npm_config_allow_remote=none", "npm_config_allow_file=none", "npm_config_allow_directory=root")
 
 	home := os.Getenv("HOME")
 	cache := config["cache"]

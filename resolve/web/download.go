@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 
@@ -47,7 +48,7 @@ func (c *Client) Download(ctx context.Context, urls []string, sri string, dst *o
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		failures = append(failures, downloadError(address, err))
+		failures = append(failures, downloadError(Show(address), err))
 	}
 	return errors.Join(failures...)
 }
@@ -86,6 +87,15 @@ func (c *Client) get(ctx context.Context, address, want string, dst *os.File) er
 			Fixf("The file was replaced, or changed on its way here. Check your mirrors and proxy; if the author has published a new checksum, run `clawd lock update`.")
 	}
 	return nil
+}
+
+// Show returns an address for a message, without the parts that may hold credentials.
+func Show(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Opaque != "" {
+		return "a malformed address" // in which a password cannot be told from the rest
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }
 
 func downloadError(address string, err error) error {
