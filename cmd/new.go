@@ -47,6 +47,7 @@ and the skill that teaches it.`,
 		},
 	}
 	c.Flags().StringVar(&lang, "lang", "sh", "the command's `language`: sh or go")
+	_ = c.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"sh", "go"}, cobra.ShellCompDirectiveNoFileComp)) // defined above
 	return c
 }
 
