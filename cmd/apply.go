@@ -139,6 +139,7 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	}
 	// A run with nothing to do writes nothing, not even a stamp.
 	stamp := (!p.change.Empty() || p.change.StaleCache || len(edits) > 0) && p.stampable(began)
+	running := meanwhile(func() []generations.Process { return s.running(p.changes) })
 	replace := p.current != nil && p.current.Number == opt.replace
 	result, err := s.switchTo(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace})
 	if err != nil {
@@ -154,7 +155,7 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	if opt.silentIfSame && p.change.Empty() {
 		return p, nil
 	}
-	return p, s.reportApplied(p, result)
+	return p, s.reportApplied(p, result, running())
 }
 
 var errOtherConfig = errors.New("the live plugins came from another config")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,6 +117,17 @@ func (a *app) check(ctx context.Context, arg string, system schema.System) error
 		r.Skills = append(r.Skills, checkedSkill{cmp.Or(skill.Meta.Name, skill.Folder), cmp.Or(rel, ".")})
 		skills = append(skills, skill.Folder)
 	}
+	for _, dir := range c.BuiltSkills {
+		r.Skills = append(r.Skills, checkedSkill{Name: path.Base(string(dir))})
+		skills = append(skills, path.Base(string(dir))+" (once built)")
+	}
+	var tools, hosts []string
+	for _, tool := range c.Tools {
+		tools = append(tools, path.Base(string(tool)))
+	}
+	if c.Native != nil {
+		hosts = slices.Sorted(maps.Keys(c.Native.IDs))
+	}
 	failed := 0
 	for _, f := range contract.Lint(s.Store, c) {
 		r.Findings = append(r.Findings, finding{schema.Problems(inCheckout(f.Error, plugin.Source.Path))[0], f.Warning})
@@ -125,9 +137,10 @@ func (a *app) check(ctx context.Context, arg string, system schema.System) error
 	}
 
 	all := activate.DeclaredNeeds(c, c.Skills, nil, nil)
-	a.ui.Printf("%s %s", ui.Bold(r.Name), r.Version)
+	a.printTitle(r.Name, r.Version)
 	a.printFields("about", r.Description, "contract", r.Contract, "rev", r.Rev,
 		"commands", strings.Join(r.Commands, ", "), "packages", strings.Join(r.Packages, ", "), "skills", strings.Join(skills, ", "),
+		"tools", strings.Join(tools, ", "), "extends", strings.Join(hosts, ", "),
 		"variables", strings.Join(all.RequiredEnv, ", "), "runs", strings.Join(r.Needs.Commands, ", "), "state dirs", homeDirs(r.Needs.StateDirs))
 	for _, note := range c.Notes {
 		a.ui.Notef("%s", note)

@@ -97,7 +97,7 @@ func (a *app) printInfo(r infoReport) {
 	case !r.Installed:
 		state = "not applied"
 	}
-	a.ui.Printf("%s %s", ui.Bold(r.Name), r.Version)
+	a.printTitle(r.Name, r.Version)
 	a.printFields("about", r.Description, "source", r.Source, "pin", r.Pinned, "hash", r.Hash, "state", state, "contract", r.Contract,
 		"commands", strings.Join(r.Commands, ", "), "skills", strings.Join(r.Skills, ", "), "state dirs", homeDirs(r.StateDirs))
 	if len(r.Needs) == 0 {
@@ -113,6 +113,10 @@ func (a *app) printInfo(r infoReport) {
 		rows = append(rows, []ui.Styled{met, ui.Plain(need.Name), ui.Faint(cmp.Or(need.MetBy, "not met"))})
 	}
 	a.ui.Table("  ", rows)
+}
+
+func (a *app) printTitle(name, version string) {
+	a.ui.Table("", [][]ui.Styled{{ui.Bold(name), ui.Plain(version)}})
 }
 
 // printFields prints labels and values in turn, leaving out the empty ones.

@@ -21,7 +21,7 @@ func (a *app) lockCommand() *cobra.Command {
 		Long: `Pin the plugins that are new or whose source changed, and drop the pins of those
 that were removed. Nothing is built or switched, and no other pin moves.`,
 		Example: "  clawd lock\n  clawd lock update padel",
-		Args:    cobra.NoArgs,
+		Args:    noSubcommand,
 		RunE:    func(c *cobra.Command, _ []string) error { return unchanged(a.lock(c.Context(), offline)) },
 	}
 	c.Flags().BoolVar(&offline, "offline", false, "use no network")

@@ -1,10 +1,13 @@
 package cmd
 
 import (
+	"fmt"
 	"slices"
+	"sync"
 
 	"clawd/activate/diff"
 	"clawd/generations"
+	"clawd/generations/procs"
 	"clawd/generations/store"
 )
 
@@ -15,13 +18,24 @@ type oldProcess struct {
 	Generation int    `json:"generation,omitempty"` // the newest that has its files; 0 if none does any more
 }
 
-// oldProcesses looks for them after the given changes, or in any case if changes is nil.
-// It is advice, so what cannot be read is passed over.
-func (s *session) oldProcesses(live *generations.Generation, changes []diff.Change) []oldProcess {
-	if changes != nil && !slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Kind != diff.Added }) {
+// meanwhile starts fn, and returns how to wait for its result. A switch spends most of its time waiting for the disk.
+func meanwhile[T any](fn func() T) func() T {
+	result := sync.OnceValue(fn)
+	go result()
+	return result
+}
+
+// running returns the processes that these changes could leave behind. It is advice, so what cannot be read is passed over.
+func (s *session) running(changes []diff.Change) []generations.Process {
+	if !slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Kind != diff.Added }) {
 		return nil
 	}
-	processes, _ := s.Processes()
+	processes, _ := s.Processes(procs.Glance)
+	return processes
+}
+
+// oldProcesses picks those that use what no live generation has.
+func (s *session) oldProcesses(live *generations.Generation, processes []generations.Process) []oldProcess {
 	if len(processes) == 0 {
 		return nil
 	}
@@ -61,10 +75,10 @@ func (s *session) oldProcesses(live *generations.Generation, changes []diff.Chan
 
 func (s *session) printOldProcesses(processes []oldProcess) {
 	for _, p := range processes {
+		from := "an older generation"
 		if p.Generation > 0 {
-			s.ui.Notef("%s (pid %d) still runs from generation %d. Restart it, or: kill %d", p.Command, p.PID, p.Generation, p.PID)
-		} else {
-			s.ui.Notef("%s (pid %d) still runs from an older generation. Restart it, or: kill %d", p.Command, p.PID, p.PID)
+			from = fmt.Sprint("generation ", p.Generation)
 		}
+		s.ui.Notef("%s (pid %d) still runs from %s. Restart it, or run `kill %d`.", p.Command, p.PID, from, p.PID)
 	}
 }

@@ -32,7 +32,7 @@ func (a *app) reportSettled(live *generations.Generation) error {
 	return err
 }
 
-func (s *session) reportApplied(p *plan, result *generations.Result) error {
+func (s *session) reportApplied(p *plan, result *generations.Result, running []generations.Process) error {
 	if p.change.Empty() {
 		return s.reportSettled(result.Generation)
 	}
@@ -43,7 +43,7 @@ func (s *session) reportApplied(p *plan, result *generations.Result) error {
 	if !p.change.NewGeneration {
 		s.ui.Donef("Put back %s of generation %d.", ui.Count(len(r.Repaired), "missing link"), r.Generation)
 	} else {
-		r.Notes, r.Processes = s.notes(p), s.oldProcesses(result.Generation, p.changes)
+		r.Notes, r.Processes = s.notes(p), s.oldProcesses(result.Generation, running)
 		s.printChanges(p.changes)
 		undo := ""
 		if p.current != nil {

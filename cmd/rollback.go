@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,12 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 	if err != nil {
 		return unchanged(err)
 	}
+	current, _ := s.profile.Current() // PlanRollback reports the error
+	changes := meanwhile(func() []diff.Change {
+		changes, _ := s.compare(current, target) // a damaged generation is a reason to roll back
+		return orEmpty(changes)
+	})
+	running := meanwhile(func() []generations.Process { return s.running(changes()) })
 	change, err := s.profile.PlanRollback(target)
 	if err == nil {
 		err = change.Err(backup)
@@ -58,18 +65,21 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 	if change.Empty() {
 		return s.reportSettled(target)
 	}
-	r := switchReport{Generation: target.Number, Changed: true, Changes: []diff.Change{}, Repaired: change.Repairs}
 	result, err := s.switchTo(ctx, change, generations.SwitchOptions{Backup: backup})
 	if err != nil {
 		return err
 	}
-	r.BackedUp = result.BackedUp
-	if changes, err := s.compare(change.From, target); err == nil { // a damaged generation is a reason to roll back
-		r.Changes = changes
+
+	r := switchReport{
+		Generation: target.Number, Changed: true, Changes: changes(), Repaired: change.Repairs,
+		BackedUp: result.BackedUp, Processes: s.oldProcesses(target, running()),
 	}
-	r.Processes = s.oldProcesses(target, r.Changes)
+	keep := ""
+	if slices.ContainsFunc(r.Changes, func(c diff.Change) bool { return c.Kind == diff.Changed && c.From != c.To && c.To != "" }) {
+		keep = " To keep its pins: clawd lock restore"
+	}
 	s.printChanges(r.Changes)
-	s.ui.Donef("Generation %d is live (%s).%s", r.Generation, elapsed(s.started), ui.Faint(" To keep its pins: clawd lock restore"))
+	s.ui.Donef("Generation %d is live (%s).%s", r.Generation, elapsed(s.started), ui.Faint(keep))
 	return s.finishReport(r)
 }
 
@@ -80,7 +90,10 @@ func (s *session) compare(from, to *generations.Generation) ([]diff.Change, erro
 		return nil, err
 	}
 	after, err := installed(to)
-	return diff.Compare(diff.Installed(s.Store, before), diff.Installed(s.Store, after)), err
+	if err != nil {
+		return nil, err
+	}
+	return diff.Compare(diff.Installed(s.Store, before), diff.Installed(s.Store, after)), nil
 }
 
 func errNoGenerations() error {

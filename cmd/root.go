@@ -40,6 +40,22 @@ func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{schema.Errorf(format, args...)} }
 
+// noSubcommand is cobra.NoArgs for a command that has subcommands, one of which may have been meant.
+func noSubcommand(c *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range c.Commands() {
+		names = append(names, sub.Name())
+	}
+	err := schema.Errorf("unknown command %q for %q", args[0], c.CommandPath())
+	if near := schema.Nearest(args[0], names); near != "" {
+		return err.Fixf("Did you mean %q?", near)
+	}
+	return err
+}
+
 // unchangedError is a failure after which everything is as it was.
 type unchangedError struct{ error }
 
@@ -73,7 +89,8 @@ func Main(args []string) int {
 		return 0
 	case !a.running || errors.As(err, new(usageError)):
 		a.ui.Error(err)
-		a.ui.Logf("Run `%s --help` for usage.", command.CommandPath())
+		a.ui.Logf("Usage: %s", command.UseLine())
+		a.ui.Logf("For more, run `%s --help`.", command.CommandPath())
 		return exitUsage
 	case ctx.Err() != nil:
 		a.ui.Logf("Interrupted.")

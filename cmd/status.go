@@ -10,6 +10,8 @@ import (
 
 	"clawd/activate/diff"
 	"clawd/cmd/ui"
+	"clawd/generations"
+	"clawd/generations/procs"
 	"clawd/resolve"
 	"clawd/resolve/web"
 	"clawd/schema"
@@ -49,6 +51,10 @@ func (a *app) status(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	running := meanwhile(func() []generations.Process {
+		processes, _ := s.Processes(procs.Thorough) // it is advice
+		return processes
+	})
 	r := statusReport{Config: in.cfg.Path}
 	stale := (&resolve.Resolver{Home: s.home}).CheckFresh(in.cfg, in.lock)
 	r.LockFresh = stale == nil
@@ -73,7 +79,7 @@ func (a *app) status(ctx context.Context) error {
 	}
 	live := "nothing yet"
 	if p.current != nil {
-		r.Generation, r.Processes = p.current.Number, s.oldProcesses(p.current, nil)
+		r.Generation, r.Processes = p.current.Number, s.oldProcesses(p.current, running())
 		live = fmt.Sprintf("generation %d, with %s", r.Generation, ui.Count(len(p.was), "plugin"))
 		if realPath(p.current.ConfigPath) != in.cfg.Path {
 			live += ", from " + s.ui.Path(p.current.ConfigPath)

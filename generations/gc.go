@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"clawd/generations/disk"
+	"clawd/generations/procs"
 	"clawd/generations/store"
 )
 
@@ -130,7 +131,7 @@ func (p *Profile) sweep(opt GCOptions, live map[store.Entry]bool, res *GCResult)
 
 // spareRunning adds what running processes use to live, and returns those that this concerns.
 func (h *Home) spareRunning(live map[store.Entry]bool) ([]Process, error) {
-	running, err := h.Processes()
+	running, err := h.Processes(procs.Thorough)
 	running = slices.DeleteFunc(running, func(p Process) bool {
 		return !slices.ContainsFunc(p.Entries, func(e store.Entry) bool { return !live[e] })
 	})

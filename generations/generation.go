@@ -108,9 +108,11 @@ func (g *Generation) write(st *store.Store, spec Spec, from *Generation, fromTre
 	if _, err := disk.MkdirAll(g.Dir, 0o755); err != nil {
 		return err
 	}
+	folders := disk.Folders{}
+	defer folders.Close()
 	for _, rel := range slices.Sorted(maps.Keys(spec.Tree)) {
 		path, target := g.Dir+"/"+rel, spec.Tree[rel]
-		if fromTree[rel] == target && disk.Hardlink(from.Dir+"/"+rel, path) == nil {
+		if fromTree[rel] == target && folders.Hardlink(from.Dir+"/"+rel, path) == nil {
 			continue
 		}
 		if err := disk.WithParent(path, func() error { return disk.Symlink(st.Dir()+"/"+target, path) }); err != nil {

@@ -18,8 +18,8 @@ type Process struct {
 
 // Processes returns the other processes whose executable, arguments, working
 // folder, or mapped or open files lie in the store.
-func (h *Home) Processes() ([]Process, error) {
-	running, err := procs.List()
+func (h *Home) Processes(depth procs.Depth) ([]Process, error) {
+	running, err := procs.List(depth)
 	if err != nil {
 		return nil, err
 	}

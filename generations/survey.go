@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"clawd/generations/disk"
 	"clawd/schema"
@@ -92,8 +91,10 @@ func (s *survey) remove(path string, seen sight) {
 // unsettledLinks returns those that are not exactly as wanted. It is all that most runs do.
 func (s *survey) unsettledLinks() (paths []string) {
 	prefix, buf := s.p.CurrentPath()+"/", make([]byte, 4096)
+	folders := disk.Folders{}
+	defer folders.Close()
 	for path, rel := range s.spec.Links {
-		n, err := syscall.Readlink(path, buf)
+		n, err := folders.Readlink(path, buf)
 		if err != nil || n != len(prefix)+len(rel) || string(buf[:len(prefix)]) != prefix || string(buf[len(prefix):n]) != rel {
 			paths = append(paths, path)
 		}

@@ -129,6 +129,11 @@ func (j *job) run(ctx context.Context, old schema.Pin) error {
 		return j.runFolder(ctx, folder, update)
 	}
 
+	if j.Config.Enable && !j.opt.SkipSettled { // an update moves the pins of every platform
+		if err := j.checkPlatform(j.System); err != nil {
+			return err
+		}
+	}
 	moved := false
 	if !stands || update {
 		pin, err := j.pin(ctx)

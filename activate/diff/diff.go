@@ -80,6 +80,9 @@ func Compare(before, after []Plugin) []Change {
 		}
 		c.Skills = names(slices.Collect(maps.Keys(c.Old.Skills)), slices.Collect(maps.Keys(c.New.Skills)))
 		c.Needs = names(needs(c.Old.Needs), needs(c.New.Needs))
+		if len(c.New.Packages) > 0 { // what it used to bring is likely to come from the build again
+			c.Needs.Added = minus(c.Needs.Added, c.Old.Commands)
+		}
 		changes = append(changes, *c)
 	}
 	return changes

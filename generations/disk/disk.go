@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 func step(op, path string, do func() error) error {
@@ -109,11 +107,6 @@ func WithParent(path string, create func() error) error {
 // Symlink makes a link at path.
 func Symlink(target, path string) error {
 	return step("symlink", path, func() error { return syscall.Symlink(target, path) })
-}
-
-// Hardlink gives from, which it does not follow, the second name path.
-func Hardlink(from, path string) error {
-	return step("link", path, func() error { return unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, path, 0) })
 }
 
 // Rename moves from onto path.

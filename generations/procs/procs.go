@@ -11,9 +11,18 @@ import (
 type Process struct {
 	PID  int
 	Args []string
-	// Files are its executable, its working folder, and its mapped and open files.
+	// Files are its executable, its working folder, and perhaps its mapped and open files.
 	Files []string
 }
+
+// Depth says how closely List looks.
+type Depth bool
+
+// The depths. A glance costs a tenth as much.
+const (
+	Glance   Depth = false // at what each process runs, and where
+	Thorough Depth = true  // at every mapped and open file too
+)
 
 // Describe names a process for a message, as in "clawd apply (pid 12)". Of the
 // arguments, which could hold secrets, it gives only a plain word that comes first.

@@ -23,8 +23,12 @@ func arguments(pid int) []string {
 }
 
 // List returns this user's other processes. Without cgo, only lsof can name their files.
-func List() ([]Process, error) {
-	out, err := exec.Command("/usr/sbin/lsof", "-nPw", "-Fpn", "-u", strconv.Itoa(os.Getuid())).Output()
+func List(depth Depth) ([]Process, error) {
+	args := []string{"-nPw", "-Fpn", "-u", strconv.Itoa(os.Getuid())}
+	if depth == Glance {
+		args = append(args, "-a", "-d", "txt,cwd,10,255") // shells keep their script at 10 or 255
+	}
+	out, err := exec.Command("/usr/sbin/lsof", args...).Output()
 	if len(out) == 0 && err != nil { // it also fails when one process ends meanwhile
 		return nil, fmt.Errorf("list open files with lsof: %w", err)
 	}

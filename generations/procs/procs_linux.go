@@ -2,6 +2,7 @@ package procs
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func arguments(pid int) []string {
-	data, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
+	data, _ := disk.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline")
 	if len(data) == 0 {
 		return nil
 	}
@@ -17,42 +18,54 @@ func arguments(pid int) []string {
 }
 
 // List returns the other processes that this user may inspect.
-func List() ([]Process, error) {
-	names, err := os.ReadDir("/proc")
-	if disk.Absent(err) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
+func List(depth Depth) ([]Process, error) {
+	names, err := disk.List("/proc")
 	var all []Process
 	for _, name := range names {
-		pid, err := strconv.Atoi(name.Name())
+		pid, err := strconv.Atoi(name)
 		if err != nil || pid == os.Getpid() {
 			continue
 		}
-		dir := "/proc/" + name.Name()
+		dir := "/proc/" + name
 		exe, err := os.Readlink(dir + "/exe")
 		if err != nil { // gone, another user's, or the kernel's
 			continue
 		}
-		// A launcher is an open file until it execs, and its command an argument afterwards.
-		open := append(files(dir), exe)
-		all = append(all, Process{PID: pid, Args: arguments(pid), Files: open})
+		cwd, _ := os.Readlink(dir + "/cwd")
+		p := Process{PID: pid, Args: arguments(pid), Files: []string{exe, cwd}}
+		if depth == Thorough || runsLink(p.Args) {
+			p.Files = append(p.Files, openFiles(dir)...)
+		}
+		if depth == Thorough {
+			p.Files = append(p.Files, mappedFiles(dir)...)
+		}
+		all = append(all, p)
 	}
-	return all, nil
+	return all, err
 }
 
-func files(dir string) (paths []string) {
-	links := []string{dir + "/cwd"}
-	fds, _ := os.ReadDir(dir + "/fd")
-	for _, fd := range fds {
-		links = append(links, dir+"/fd/"+fd.Name())
+// runsLink reports whether an interpreter may have got its script through a link, so that only an open file tells which it is.
+func runsLink(args []string) bool {
+	for i := 1; i < min(len(args), 3); i++ {
+		if strings.HasPrefix(args[i], "/") {
+			real, _ := filepath.EvalSymlinks(args[i])
+			return real != args[i]
+		}
 	}
-	for _, link := range links {
-		if path, err := os.Readlink(link); err == nil {
+	return false
+}
+
+func openFiles(dir string) (paths []string) {
+	fds, _ := disk.List(dir + "/fd")
+	for _, fd := range fds {
+		if path, err := os.Readlink(dir + "/fd/" + fd); err == nil {
 			paths = append(paths, path)
 		}
 	}
+	return paths
+}
+
+func mappedFiles(dir string) (paths []string) {
 	maps, _ := os.ReadFile(dir + "/maps")
 	for line := range strings.Lines(string(maps)) {
 		if i := strings.IndexByte(line, '/'); i >= 0 {
