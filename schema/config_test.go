@@ -176,3 +176,9 @@ func TestNames(t *testing.T) {
 		testkit.Must(t, schema.CheckName("command", name))
 	}
 }
+
+func TestInvisibleCharactersAreNamedOnce(t *testing.T) {
+	_, err := parseConfig("plugin \"a\" {\n  source\u00a0=\u00a0\"./a\"\n}\n")
+	testkit.WantError(t, err, "U+00A0 in column 9", "line 2")
+	equal(t, len(schema.Problems(err)), 1)
+}

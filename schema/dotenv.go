@@ -19,7 +19,7 @@ func ParseDotEnv(text []byte) map[string]string {
 	if len(text) == 0 {
 		return vars
 	}
-	for _, match := range dotEnvLine().FindAllStringSubmatch(strings.ReplaceAll(string(Text(text)), "\r", "\n"), -1) {
+	for _, match := range dotEnvLine().FindAllStringSubmatch(string(Text(text)), -1) {
 		value := strings.TrimSpace(match[2])
 		expands := strings.HasPrefix(value, `"`)
 		if n := len(value); n > 1 && value[0] == value[n-1] && strings.ContainsAny(value[:1], "'\"`") {

@@ -27,7 +27,7 @@ type field struct {
 }
 
 func readFrontmatter(pos Pos, data []byte) (*frontmatter, error) {
-	text := strings.ReplaceAll(strings.ToValidUTF8(string(Text(data)), "\uFFFD"), "\r", "\n")
+	text := strings.ToValidUTF8(string(Text(data)), "\uFFFD")
 	f := &frontmatter{pos: pos, body: text}
 	if strings.Contains(text, "\x00") {
 		return nil, Errorf("%s is not text", pos.File).At(pos).Fixf("Save it as UTF-8.")

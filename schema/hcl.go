@@ -3,6 +3,8 @@ package schema
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -55,6 +57,12 @@ func (f *hclFile) diagnose(diags hcl.Diagnostics) bool {
 		problem := &Error{Summary: strings.ToLower(d.Summary[:1]) + d.Summary[1:], Fix: d.Detail}
 		if d.Summary == "Unknown variable" { // its name may be a secret that lacks its quotes
 			problem.Fix = "Put text in double quotes. The only variables are os and arch."
+		}
+		if char, _ := utf8.DecodeRune(r.SliceBytes(f.text)); d.Summary == "Invalid character" && !unicode.IsPrint(char) {
+			// It cannot be seen in the quoted line, and the errors that follow from it would hide it.
+			f.fail(r, Errorf("the config has the invisible character %U in column %d", char, r.Start.Column).
+				Fixf("Replace it with a plain space. Text copied from a web page or a terminal often has these."))
+			break
 		}
 		f.fail(r, problem)
 	}

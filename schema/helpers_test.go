@@ -49,7 +49,8 @@ func asSaved(text string) map[string][]byte {
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
 	return map[string][]byte{
-		"BOM": []byte("\uFEFF" + text), "CRLF": []byte(crlf), "UTF-16LE": []byte(little), "UTF-16BE": []byte(big),
+		"BOM": []byte("\uFEFF" + text), "CRLF": []byte(crlf), "CR": []byte(strings.ReplaceAll(text, "\n", "\r")),
+		"UTF-16LE": []byte(little), "UTF-16BE": []byte(big),
 		"no final newline": []byte(strings.TrimSuffix(text, "\n")),
 	}
 }

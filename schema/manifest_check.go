@@ -12,7 +12,7 @@ import (
 )
 
 func (p *manifestParser) checkValues(m *Manifest) {
-	if m.Name != "" {
+	if m.Name = strings.TrimSpace(m.Name); m.Name != "" {
 		p.fail(CheckName("plugin", m.Name), "name")
 	}
 	p.cleanPaths(m.Skills, "skills")

@@ -40,7 +40,7 @@ func ReadFile(path string) ([]byte, error) {
 // Text returns a file's content as UTF-8 with LF line ends and no byte order mark.
 func Text(data []byte) []byte {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // decoders replace what they cannot read
-	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 // Nearest returns the option that name is most likely a slip for, or "".
