@@ -43,7 +43,7 @@ func (a *app) lock(ctx context.Context, offline bool) error {
 	if err != nil {
 		return err
 	}
-	resolved, err := t.resolver.Resolve(ctx, in.cfg, in.lock, resolve.Options{})
+	resolved, err := t.resolver.Resolve(ctx, in.cfg, in.lock, resolve.Options{OnlyPins: true})
 	if err != nil {
 		return err
 	}

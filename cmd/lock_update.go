@@ -54,7 +54,7 @@ func (a *app) lockUpdate(ctx context.Context, names []string, opt updateOptions)
 	if err != nil {
 		return err
 	}
-	resolved, err := t.resolver.Resolve(ctx, in.cfg, in.lock, resolve.Options{Update: chosen, SkipSettled: true})
+	resolved, err := t.resolver.Resolve(ctx, in.cfg, in.lock, resolve.Options{OnlyPins: true, Update: chosen, SkipSettled: true})
 	if err != nil {
 		return err
 	}
@@ -111,7 +111,7 @@ func (s *session) describeUpdate(ctx context.Context, t *tools, in *inputs, reso
 	}
 	// An old commit may be gone upstream. That is no reason to stay on it, so
 	// its error is dropped, and all that the plugin has then shows as new.
-	old, _ := t.resolver.Resolve(ctx, &moved, in.lock, resolve.Options{})
+	old, _ := t.resolver.Resolve(ctx, &moved, in.lock, resolve.Options{OnlyPins: true})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

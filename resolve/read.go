@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,22 +15,28 @@ import (
 
 // read gives the plugin its contract, and pins the npm dependencies that it names.
 func (j *job) read(ctx context.Context, t trees, update bool) error {
+	var problem error
 	if j.Config.Enable {
-		c, err := j.contractFor(ctx, t, j.System)
-		if err != nil {
-			return err
+		if j.Contract, problem = j.contractFor(ctx, t, j.System); problem == nil {
+			return j.pinDeps(ctx, t, j.Contract, update)
+		} else if !j.opt.OnlyPins {
+			return problem
 		}
-		j.Contract = c
-		return j.pinDeps(ctx, t, c, update)
 	}
-	// The lockfile is the same on a machine that disables the plugin as on one that
-	// runs it. If no system can read it, that is for whoever enables it to hear.
+	// The lockfile is the same on a machine that disables the plugin, or cannot run
+	// it, as on one that runs it. If no system can read it, that is for whoever enables it to hear.
 	for _, system := range schema.Systems() {
+		if system == j.System && problem != nil {
+			continue
+		}
 		if c, err := j.contractFor(ctx, t, system); err == nil {
+			if j.opt.OnlyPins {
+				j.Contract = c
+			}
 			return j.pinDeps(ctx, t, c, update)
 		}
 	}
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), problem)
 }
 
 func (j *job) contractFor(ctx context.Context, t trees, system schema.System) (*schema.Contract, error) {

@@ -34,6 +34,8 @@ type Options struct {
 	Frozen bool                   // a pin that is missing, stale or left over is an error
 	Update func(name string) bool // whose pins move; nil means nobody's
 	Dev    map[string]string      // plugin → the checkout that stands in for its source
+	// OnlyPins is for a run that installs nothing, so that a contract for any system will do.
+	OnlyPins bool
 	// SkipSettled neither fetches nor reads a plugin whose pin stays as it is.
 	SkipSettled bool
 	// SkipDeps pins no npm dependencies, for a caller that only wants the contract.
@@ -44,7 +46,7 @@ type Options struct {
 type Plugin struct {
 	Config   *schema.PluginConfig
 	Pin      schema.Pin
-	Contract *schema.Contract // nil if it is disabled, or was skipped as settled
+	Contract *schema.Contract // nil if it was skipped as settled, or is disabled in a run that installs
 	Trees    []store.Entry    // all that the contract was read from
 	Dev      bool
 	Folders  []string // of a checkout: where a change would change the snapshot
@@ -129,7 +131,7 @@ func (j *job) run(ctx context.Context, old schema.Pin) error {
 		return j.runFolder(ctx, folder, update)
 	}
 
-	if j.Config.Enable && !j.opt.SkipSettled { // an update moves the pins of every platform
+	if j.Config.Enable && !j.opt.OnlyPins {
 		if err := j.checkPlatform(j.System); err != nil {
 			return err
 		}

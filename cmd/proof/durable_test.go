@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"clawd/activate/stamp"
 	"clawd/cmd/clawdtest"
+	"clawd/resolve"
 	"clawd/schema/testkit"
 )
 
@@ -95,7 +97,7 @@ func TestDataIsSyncedBeforeItIsPublished(t *testing.T) {
 func disposables(u user, calls []call) func(path string) bool {
 	prefixes := []string{u.Path(dataDir, "tmp"), u.Path(dataDir, "synced")}
 	for _, c := range calls {
-		if c.name == "renameat" && filepath.Base(c.path) == ".clawd-generation" {
+		if c.name == "renameat" && slices.Contains([]string{".clawd-generation", stamp.Name, resolve.MemoName}, filepath.Base(c.path)) {
 			prefixes = append(prefixes, c.from, c.path)
 		}
 	}
