@@ -65,7 +65,7 @@ func (r *reader) read(ctx context.Context) error {
 	if r.opt.SkillsOnly {
 		return r.readConvention()
 	}
-	if file := join(r.dir, schema.ManifestName); r.present(file) {
+	if file := join(r.dir, schema.ManifestName); r.lstat(file) != absent {
 		if err := r.readManifest(ctx, file); !errors.Is(err, schema.ErrForeignManifest) {
 			return err
 		}
@@ -80,7 +80,10 @@ func (r *reader) read(ctx context.Context) error {
 	return r.readConvention()
 }
 
-func (r *reader) hasFlake() bool { return !r.opt.Published && r.present(join(r.dir, "flake.nix")) }
+// hasFlake also holds for a broken link, which must not let a lesser contract stand in.
+func (r *reader) hasFlake() bool {
+	return !r.opt.Published && r.lstat(join(r.dir, "flake.nix")) != absent
+}
 
 func (r *reader) readSettings() error {
 	for _, file := range []struct {

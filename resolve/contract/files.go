@@ -140,6 +140,9 @@ func (f *files) find(rel string) (string, kind, error) {
 	if err := f.hole(rel); err != nil {
 		return "", absent, err
 	}
+	if f.lstat(rel) == isLink && f.lstat(path.Dir(rel)) == isDir {
+		return "", absent, schema.Errorf("%s is a link that leads nowhere", rel).Fixf("Put the file itself in the source, or mend the link.")
+	}
 	missing := schema.Errorf("%s does not exist in the source", rel).Fixf("Correct the path, or commit the file.")
 	if dir, k, _ := f.resolve(path.Dir(rel)); k == isDir {
 		var names []string

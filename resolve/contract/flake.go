@@ -14,6 +14,9 @@ import (
 )
 
 func (r *reader) readFlake(ctx context.Context) (err error) {
+	if _, err := r.file(join(r.dir, "flake.nix")); err != nil {
+		return err
+	}
 	var result *flake.Result
 	if r.opt.UseNix {
 		result, err = nixcli.Read(ctx, r.opt.Store, r.c.Root, r.opt.Rev, r.opt.System, r.opt.Offline)

@@ -104,17 +104,21 @@ func TestProjectsByConvention(t *testing.T) {
 
 func TestToolFilesByConvention(t *testing.T) {
 	const tool = "module.exports = { register(registry) { registry.register({}) } }"
-	c := source{files: files{"a.js": tool, "tools/b.js": tool, "a.test.js": tool, "helper.js": "exports.x = 1"}}.mustRead(t)
-	same(t, short(c.Tools), "[./a.js,./tools/b.js]")
+	c := source{files: files{"a.js": tool, "tools/b.js": tool, "a.test.js": tool, "helper.js": "exports.x = 1 // registry",
+		"c.js": "module.exports = function register(r) { r.register({}) }", "d.js": "module.exports = (registry) => {}",
+	}}.mustRead(t)
+	same(t, short(c.Tools), "[./a.js,./c.js,./d.js,./tools/b.js]")
 }
 
 func TestBadLayouts(t *testing.T) {
 	for want, s := range map[string]source{
-		"nothing to install":           {files: files{"README.md": ""}},
-		"Did you mean skills/weather?": {files: skills("skills/weather"), dir: "skills/wether"},
-		"Cargo.toml cannot be read":    {files: files{"Cargo.toml": "[package"}},
-		`has no valid "id"`:            {files: files{"openclaw.plugin.json": "{}"}},
-		"needs a flake.nix":            {files: skills("a"), opt: contract.Options{UseNix: true}},
+		"nothing to install":                       {files: files{"README.md": ""}},
+		"Did you mean skills/weather?":             {files: skills("skills/weather"), dir: "skills/wether"},
+		"Cargo.toml cannot be read":                {files: files{"Cargo.toml": "[package"}},
+		`has no valid "id"`:                        {files: files{"openclaw.plugin.json": "{}"}},
+		"plugin.json is a link that leads nowhere": {files: skills("a", files{"plugin.json": "-> gone.json"})},
+		"flake.nix is a link that leads nowhere":   {files: skills("a", files{"flake.nix": "-> flake.nix"})},
+		"needs a flake.nix":                        {files: skills("a"), opt: contract.Options{UseNix: true}},
 	} {
 		_, _, err := s.read(t)
 		testkit.WantError(t, err, want)

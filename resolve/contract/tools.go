@@ -12,6 +12,7 @@ import (
 
 var exportsRegister = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bexports(\.register|\[["']register["']\])\s*=|\bmodule\.exports\s*=\s*\{(?s:.*)\bregister\b|` +
+		`\b(module\.exports|exports\.default)\s*=\s*(register\b|(async\s+)?(function\s*\w*\s*)?\(?\s*registry\b|(async\s+)?function\s+register\b)|` +
 		`\bexport\s+(function\s+|const\s+|\{[^}]*\b)register\b`)
 })
 

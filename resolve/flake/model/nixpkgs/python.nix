@@ -53,7 +53,7 @@ let
         paths = [ python ] ++ modules;
         postBuild = lib.optionalString (ownModules modules != [ ]) ''
           rm -f "$out"/bin/python "$out"/bin/python3
-          makeWrapper "${python.interpreter}" "$out/bin/python3" --prefix PYTHONPATH : "${modulePath modules}"
+          makeWrapper "${python.interpreter}" "$out/bin/python3" --set PYTHONDONTWRITEBYTECODE 1 --prefix PYTHONPATH : "${modulePath modules}"
           ln -s python3 "$out/bin/python"
         '';
         passthru = { interpreter = "${env}/bin/python3"; inherit python sitePackages; pkgs = packages; };
@@ -79,6 +79,7 @@ let
       nativeBuildInputs = asModules (attrs.nativeBuildInputs or [ ]);
       buildInputs = attrs.buildInputs or [ ] ++ backend;
       SETUPTOOLS_SCM_PRETEND_VERSION = attrs.version or null;
+      PYTHONDONTWRITEBYTECODE = 1;
       dontUnpack = attrs.dontUnpack or (format == "wheel");
       configurePhase = phase "configurePhase" "runHook preConfigure; runHook postConfigure";
       buildPhase = phase "buildPhase" ''
