@@ -16,7 +16,7 @@ import (
 // mergeSettings lays the user's settings over the plugin's defaults and checks them against its schema.
 func (s *Set) mergeSettings(p *plugin) error {
 	c := p.Contract
-	if c.Defaults == "" && p.Config.Settings == nil {
+	if c.Defaults == "" && p.Config.Settings == nil && (c.SettingsSchema == "" || len(c.Needs.StateDirs) == 0) {
 		return nil
 	}
 	defaults, errDefaults := s.readTree(c.Defaults)
