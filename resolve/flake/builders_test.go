@@ -35,6 +35,21 @@ func TestBuilders(t *testing.T) {
 			`pkgs.buildNpmPackage { name = "a"; src = ./docs; dontNpmBuild = true; }`,
 			`{"name": "a", "phases": {"src": "<plugin>/docs", "env": {"name": "a", "dontNpmBuild": "1"}, "npm": {}}}`,
 		},
+		"npm by its hook": {
+			`pkgs.stdenv.mkDerivation { name = "a"; npmDeps = pkgs.fetchNpmDeps { }; dontBuild = true; installPhase = "i"; }`,
+			`{"name": "a", "phases": {"env": {"name": "a", "dontBuild": "1", "installPhase": "i"}, "npm": {}}}`,
+		},
+		"members of packages": {
+			`pkgs.callPackage ({ writeText, ffmpeg ? null, extra ? "none" }: writeText "a"
+				"${ffmpeg} ${extra} ${pkgs.go.GOOS} ${pkgs.nodePackages.prettier} ${pkgs.gcc.cc.lib}") { }`,
+			`{"name": "a", "text": {"text": "<ffmpeg> none linux <nodePackages.prettier> <gcc.cc>"}}`,
+		},
+		"Python's scope": {
+			`pkgs.writeText "a" (pkgs.python3.pkgs.callPackage ({ buildPythonPackage, grim, requests, git }:
+				"${grim} ${toString (buildPythonPackage { dependencies = [ requests git ]; }).propagatedBuildInputs}") { })`,
+			`{"name": "a", "text": {"text": "<grim> <python3> <python3Packages.requests> <git>"}}`,
+		},
+		"concatTextFile": {`pkgs.concatTextFile { name = "a"; files = [ ./package.json ./main.go ]; }`, `{"name": "a", "text": {"text": "{\"name\": \"@demo/cli\"}"}}`},
 		"variables": {
 			`with pkgs; stdenvNoCC.mkDerivation { name = "a"; on = true; off = false; none = null; list = [ 1 [ "b" ] ]; patches = [ ./fix.patch ./main.go ];
 				outputs = [ "out" "man" ]; nativeBuildInputs = [ makeWrapper null ] ++ lib.optional stdenv.isDarwin xcbuild;
@@ -126,6 +141,7 @@ func TestSourceFilters(t *testing.T) {
 		`builtins.path { path = ./docs; name = "x"; }`:                                                                           `["<plugin>/docs", null]`,
 		`lib.sourceByRegex ./. [ "go\\.mod" "docs.*" ]`:                                                                          `["<plugin>", ["docs", "go.mod"]]`,
 		`lib.sourceFilesBySuffices ./. [ ".md" ]`:                                                                                `["<plugin>", ["cmd/a/notes.md", "docs"]]`,
+		`pkgs.nix-gitignore.gitignoreSource [ "*.md\n!docs/*" "/*.nix" "b/" "go.mod/" "**/[!m].o" "result" ] ./.`:                `["<plugin>", ["cmd/a/main.go", "docs", "go.mod"]]`,
 		`builtins.filterSource (_: _: false) ./.`:                                                                                `["<source>", null]`,
 		`with lib.fileset; toSource { root = ./.; fileset = unions [ ./go.mod ./cmd/b (maybeMissing ./none) ]; }`:                `["<plugin>", ["cmd/b", "go.mod"]]`,
 		`with lib.fileset; toSource { root = ./.; fileset = difference ./cmd (fileFilter (f: f.hasExt "md") ./.); }`:             `["<plugin>", ["cmd/a/main.go", "cmd/b"]]`,

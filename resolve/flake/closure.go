@@ -48,6 +48,16 @@ func (r *reader) downloads(p schema.Path) bool {
 		slices.ContainsFunc(slices.Collect(maps.Values(reached)), func(recipe schema.Recipe) bool { return recipe.Download != nil })
 }
 
+// refuseDataFile stops at a path into a nixpkgs package, of which the machine supplies only the commands.
+func refuseDataFile(recipe schema.Recipe, after string) *schema.Error {
+	for _, folder := range []string{"/etc/", "/share/", "/libexec/", "/lib/node_modules/"} {
+		if recipe.System != nil && strings.HasPrefix(after, folder) {
+			return unmodelled("the files in " + strings.Trim(folder, "/") + " of pkgs." + recipe.System.Attr)
+		}
+	}
+	return nil
+}
+
 // reach adds the recipes that a path depends on. Strings can be forged, so it
 // also refuses a mention of a tree or an output that this evaluation was not given.
 func (r *reader) reach(reached schema.Recipes, root schema.Path) *schema.Error {
@@ -69,6 +79,9 @@ func (r *reader) reach(reached schema.Recipes, root schema.Path) *schema.Error {
 		for _, rest := range strings.Split(text, schema.OutRoot)[1:] {
 			id := schema.RecipeID(rest[:min(idLength, len(rest))])
 			recipe, made := r.recipes[id]
+			if err := refuseDataFile(recipe, rest[len(id):]); err != nil {
+				return err
+			}
 			if _, seen := reached[id]; seen || strings.HasPrefix(schema.OutRoot+string(id), schema.SelfOut) {
 				continue
 			}

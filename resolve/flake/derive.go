@@ -16,6 +16,9 @@ import (
 func (r *reader) derive(kind, system string, attrs nix.Value) (nix.Value, error) {
 	f := r.fields(attrs, "a builder's argument")
 	f.refuseUnsound()
+	if kind == "plain" {
+		kind = f.kindByDependencies()
+	}
 
 	phases := &schema.Phases{Env: map[string]string{}}
 	recipe := schema.Recipe{Name: cmp.Or(f.text("pname"), f.text("name")), Version: f.text("version"), Phases: phases}
@@ -62,6 +65,21 @@ func (r *reader) derive(kind, system string, attrs nix.Value) (nix.Value, error)
 	out := r.recipes.Add(recipe)
 	r.foreign[out] = system != string(r.System)
 	return string(out), nil
+}
+
+// kindByDependencies finds the builder for a plain derivation that has a setup hook install its
+// dependencies. That builder's default phases are not the derivation's, so it must have its own.
+func (f *fields) kindByDependencies() string {
+	for _, deps := range [][2]string{{"npmDeps", "npm"}, {"cargoDeps", "cargo"}} {
+		if _, ok := f.set.Get(deps[0]); !ok {
+			continue
+		}
+		if !f.flag("installPhase") || !f.flag("buildPhase") && !f.flag("dontBuild") {
+			f.fail(unmodelled(deps[0] + " in a derivation that leaves its phases to hooks").At(f.pos(deps[0])))
+		}
+		return deps[1]
+	}
+	return "plain"
 }
 
 // refuseUnsound stops at an attribute that changes the result in a way that a recipe cannot express.

@@ -19,6 +19,8 @@ func TestBeyondTheModel(t *testing.T) {
 		`pkgs.buildNpmPackage { name = "a"; npmWorkspace = "w"; }`:                        "npmWorkspace",
 		`pkgs.ffmpeg.override { withX = true; }`:                                          "pkgs.ffmpeg.override",
 		`pkgs.writeText "a" pkgs.go.version`:                                              "pkgs.go.version",
+		`pkgs.writeText "a" "${pkgs.python3.pythonVersion}"`:                              "pkgs.python3.pythonVersion",
+		`pkgs.stdenv.mkDerivation { name = "a"; npmDeps = null; }`:                        "leaves its phases to hooks",
 		`lib.noSuchFunction 1`:                                                            "noSuchFunction",
 		`import "${pkgs.path}/pkgs/x.nix"`:                                                "nixpkgs/pkgs/x.nix",
 		`import (pkgs.runCommand "a" { } "")`:                                             "import from derivation",
@@ -62,6 +64,7 @@ func TestBadFlakes(t *testing.T) {
 		`name = let f = x: f x + 1; in f 0;`:                                                  "recurses",
 		`skills = let l = [ l l ]; in l;`:                                                     "MiB to describe",
 		`needs.commands = lib.replicate 1000 (lib.fixedWidthString 1000000 "aaaaaaaaaa" "");`: "MiB to describe",
+		`packages = [ (pkgs.writeText "a" "${pkgs.figlet}/share/fonts") ];`:                   "the files in share of pkgs.figlet",
 		`name = throw "not today";`:                                                           "not today",
 		`name = ;`:                                                                            "flake.nix line 3",
 	} {

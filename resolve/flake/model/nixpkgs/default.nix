@@ -11,7 +11,8 @@ let
   platform = lib.systems.elaborate (args.system or args.localSystem or builtins.currentSystem);
 
   base = pkgs: builtins.clawd.open
-    (import ./builders.nix pkgs // import ./writers.nix pkgs // import ./fetchers.nix // {
+    (lib.genAttrs (import ./programs.nix) (other pkgs)
+    // import ./builders.nix pkgs // import ./writers.nix pkgs // import ./fetchers.nix // {
       _type = "pkgs";
       inherit lib pkgs;
       inherit (platform) system;
@@ -33,12 +34,14 @@ let
       extend = overlay: pkgs.appendOverlays [ overlay ];
 
       runtimeShell = "${pkgs.bash}/bin/bash";
-      nix-gitignore = rec {
-        # A tree in the store has nothing that git ignores.
-        gitignoreSource = patterns: src:
-          if patterns == [ ] || patterns == "" then src else builtins.clawd.unknown "nix-gitignore with patterns";
-        gitignoreRecursiveSource = gitignoreSource;
-      };
+      nix-gitignore = import ./gitignore.nix;
+      go = import ./machine.nix platform.go "go";
+      cacert = pkgs.runCommand "cacert" { } ''
+        mkdir -p "$out/etc/ssl/certs"
+        for bundle in /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt /etc/ssl/cert.pem; do
+          if [ -f "$bundle" ]; then ln -s "$bundle" "$out/etc/ssl/certs/ca-bundle.crt"; break; fi
+        done
+      '';
     })
     (other pkgs);
 in

@@ -5,6 +5,8 @@ let
   inherit (builtins) clawd;
   lib = import ./lib;
 
+  packageSets = "[^.]*(Packages|Plugins|Extensions|Hooks|Versions)[^.]*|.*\\.(pkgs|frameworks|libs)|darwin|xorg|gnome|gst_all_1|qt[56]|unixtools|rustPlatform|importNpmLock";
+
   package = known: attr:
     let
       self = clawd.open
@@ -20,7 +22,10 @@ let
           __functor = _: _: clawd.unknown "the function pkgs.${attr}";
         }
         // known)
-        (name: package { } "${attr}.${name}");
+        (name: package (lib.optionalAttrs (!holdsPackages name) { outPath = clawd.unknown "pkgs.${attr}.${name}"; }) "${attr}.${name}");
+      # Any other member may as well be a string, such as go.GOOS, as a package.
+      holdsPackages = name:
+        builtins.elem name [ "cc" "bintools" "libc" "libgcc" "unwrapped" ] || builtins.match packageSets attr != null;
       pname = lib.last (lib.splitString "." attr);
     in
     self;

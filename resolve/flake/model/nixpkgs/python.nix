@@ -27,12 +27,7 @@ let
   }
   # Their work is to check a build, or to loosen versions that are not enforced here.
   // lib.genAttrs [ "pythonRelaxDepsHook" "pythonImportsCheckHook" "pytestCheckHook" "wrapPython" ] (_: null)
-  # A name in this scope is a module, except for these, of which nixpkgs has no module.
-  // lib.getAttrs [
-    "bash" "cacert" "coreutils" "curl" "fd" "ffmpeg" "ffmpeg-headless" "findutils" "gh" "git" "gnugrep" "gnupg" "gnused"
-    "imagemagick" "installShellFiles" "makeWrapper" "nodejs" "openssh" "pandoc" "pkg-config" "python3" "python3Packages"
-    "ripgrep" "rsync" "sox" "tmux" "versionCheckHook"
-  ] pkgs;
+  // lib.getAttrs (import ./programs.nix) pkgs;
   packages = machine members "${lib.removeSuffix "Minimal" (lib.removeSuffix "Full" attr)}Packages";
   # Its parameters name both modules and programs, and only their use tells which.
   callPackage = lib.callPackageWith (builtins.clawd.open (pkgs // members) (name: machine { asModule = packages.${name}; } name));

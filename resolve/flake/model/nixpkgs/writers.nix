@@ -12,12 +12,18 @@ let
       meta = lib.optionalAttrs (executable && lib.hasPrefix "/bin/" destination) { mainProgram = baseNameOf destination; } // meta;
       out = package;
       outPath = clawd.text { inherit name text executable destination; };
+      buildCommand = ''
+        cp -R "${package}" "$out"
+        chmod -R u+w "$out"
+      '';
       overrideAttrs = change:
         let
           changes = lib.toFunction change package;
           others = removeAttrs changes [ "name" "text" "meta" "passthru" "pname" "version" ];
         in
         if others == { } then writeTextFile (args // changes)
+        else if changes ? buildCommand && !(changes ? text) then
+          pkgs.stdenv.mkDerivation ({ inherit name passthru; inherit (package) meta; } // changes)
         else clawd.unknown "overriding ${toString (builtins.attrNames others)} of a written file";
     });
 
@@ -45,6 +51,7 @@ rec {
   inherit writeTextFile;
   writeText = name: text: writeTextFile { inherit name text; };
   writeTextDir = path: text: writeTextFile { inherit text; name = baseNameOf path; destination = "/${path}"; };
+  concatTextFile = { files, ... }@args: writeTextFile (removeAttrs args [ "files" ] // { text = lib.concatMapStrings builtins.readFile files; });
   writeScript = script "";
   writeScriptBin = name: script "/bin/${name}" name;
   writeShellScript = name: text: writeScript name (inBash text);
