@@ -2,12 +2,11 @@ package activate
 
 import (
 	"errors"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"clawd/generations/disk"
 	"clawd/generations/tree"
 	"clawd/resolve"
 	"clawd/schema"
@@ -119,9 +118,6 @@ func (s *Set) Seed() error {
 		for _, skill := range p.skills {
 			for _, w := range s.writables(p, skill) {
 				s.paths.watch(w.Target)
-				if _, err := os.Lstat(w.Target); !errors.Is(err, fs.ErrNotExist) {
-					continue
-				}
 				root, rel := s.skillSource(p, skill)
 				if err := seed(w, root, path.Join(rel, w.Rel)); err != nil {
 					return resolve.Blame(p.Config, "writable", err)
@@ -133,19 +129,22 @@ func (s *Set) Seed() error {
 }
 
 func seed(w writable, root, rel string) error {
+	staging := w.Target + ".clawd-seed"
+	if err := disk.RemoveAll(staging); err != nil || disk.Exists(w.Target) {
+		return err
+	}
 	if _, err := tree.Resolve(root, rel); err != nil {
 		if w.isDir {
-			return os.Mkdir(w.Target, 0o700)
+			return disk.Mkdir(w.Target, 0o700)
 		}
 		return nil // the skill creates the file by writing through the link
 	}
-	staging := w.Target + ".clawd-seed"
-	defer tree.RemoveAll(staging) //nolint:errcheck // the next seeding clears it
-	if err := errors.Join(tree.RemoveAll(staging), os.Mkdir(staging, 0o700)); err != nil {
-		return err
+	_, err := tree.NewScratchWriter(staging).Copy("data", root, rel, tree.CopyOptions{Follow: true})
+	if err == nil {
+		err = disk.SyncFS(staging) // or a power cut could leave empty files that pass for the user's
 	}
-	if _, err := tree.NewScratchWriter(staging).Copy("data", root, rel, tree.CopyOptions{Follow: true}); err != nil {
-		return err
+	if err == nil {
+		err = disk.Rename(filepath.Join(staging, "data"), w.Target)
 	}
-	return os.Rename(filepath.Join(staging, "data"), w.Target)
+	return errors.Join(err, disk.RemoveAll(staging))
 }

@@ -73,7 +73,7 @@ func (j *job) fetchGit(ctx context.Context, src schema.Source) (store.Entry, err
 		return "", err
 	case j.Pin.Hash != "" && j.Pin.Hash != info.Hash:
 		return "", mismatch(j.Pin.Rev, schema.LockName, j.Pin.Hash, info.Hash).
-			Fixf("The commit cannot have changed, so the pin was edited or damaged. Restore the lockfile from\n"+
+			Fixf("The commit cannot have changed, so the pin was edited or damaged. Restore the lockfile from "+
 				"version control, or delete the entry for %q from it and run `clawd lock`.", j.Config.Name)
 	case src.Rev == "" && src.NarHash != "" && src.NarHash != info.Hash:
 		return "", mismatch(j.Pin.Rev, "?narHash=", src.NarHash, info.Hash).

@@ -207,5 +207,5 @@ func (a *access) denied(status string) error {
 	if a.isGitHub() {
 		ways = "set GITHUB_TOKEN"
 	}
-	return problem.Fixf("Check the address. For a private repository, %s,\nset up a git credential helper, or use a git+ssh:// source.", ways)
+	return problem.Fixf("Check the address. For a private repository, %s, set up a git credential helper, or use a git+ssh:// source.", ways)
 }
