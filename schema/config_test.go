@@ -124,10 +124,10 @@ func TestConfigErrorsHideValues(t *testing.T) {
 		`pass_env = ["A=hunter2"]`, `api_key = "hunter2"`, "env = {\nTOKEN = \"hunter2\n}", `secrets = "hunter2"`,
 	} {
 		_, err := parseConfig("plugin \"a\" {\nsource = \"./a\"\n" + body + "\n}")
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 	}
 	_, err := parseConfig(`mirrors = { "https://a/" = "https://me:hunter2@b/" }`)
-	wantHidden(t, err, "hunter2")
+	wantHidden(t, err)
 }
 
 func TestDeepConfigsAreRefused(t *testing.T) {

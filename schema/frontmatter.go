@@ -39,7 +39,7 @@ func readFrontmatter(pos Pos, data []byte) (*frontmatter, error) {
 	}
 	line := 1 + strings.Count(text[:len(text)-len(trimmed)], "\n")
 	if len(trimmed) != len(text) {
-		f.fault(1, "the frontmatter does not start the file")
+		f.fault(1, "the frontmatter does not start the file", "Remove what is above its first dashes.")
 	}
 	end := strings.Index("\n"+rest, "\n---")
 	if end < 0 {
@@ -54,24 +54,22 @@ func readFrontmatter(pos Pos, data []byte) (*frontmatter, error) {
 		f.body = strings.TrimLeft(closing, "-") + "\n" + body
 	}
 	if strings.TrimSpace(closing) != "---" {
-		f.fault(line+1+strings.Count(rest[:end], "\n"), "the frontmatter does not end with three dashes alone")
+		f.fault(line+1+strings.Count(rest[:end], "\n"), "the frontmatter does not end with three dashes alone", "Give them a line of their own.")
 	}
 	return f, f.readFields(rest[:end], line)
 }
 
 func (f *frontmatter) at(line int) Pos { return Pos{File: f.pos.File, Line: line} }
 
-func (f *frontmatter) fault(line int, format string, args ...any) *Error {
-	err := Errorf(format, args...).At(f.at(line))
-	f.faults = append(f.faults, err)
-	return err
+func (f *frontmatter) fault(line int, summary, fix string) {
+	f.faults = append(f.faults, &Error{Summary: summary, Pos: f.at(line), Fix: fix})
 }
 
 func (f *frontmatter) readFields(block string, number int) error {
 	indent := block[:len(block)-len(strings.TrimLeft(block, " \t"))]
 	if indent != "" {
 		block = strings.ReplaceAll("\n"+block, "\n"+indent, "\n")[1:]
-		f.fault(number+1, "the frontmatter is indented")
+		f.fault(number+1, "the frontmatter is indented", "Start each field at the beginning of its line.")
 	}
 	var all []*field
 	offset, start, braces := 0, 0, 0
@@ -99,7 +97,7 @@ func (f *frontmatter) readFields(block string, number int) error {
 			return err
 		}
 		if first := seen[next.key]; first != nil { // the hosts' lenient parsers keep the last
-			f.fault(next.line, "the frontmatter has %s twice", next.key).Fixf("Keep one of them.")
+			f.fault(next.line, "the frontmatter has "+next.key+" twice", "Keep one of them.")
 			*first = *next
 			continue
 		}

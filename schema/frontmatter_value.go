@@ -57,7 +57,7 @@ func (f *frontmatter) readValue(d *field) error {
 	}
 	if !portable {
 		d.raw = ""
-		f.fault(d.line, "not every host can read the frontmatter's %s", d.key).Fixf("Write its value on one line: text in double quotes, and an object as JSON.")
+		f.fault(d.line, "not every host can read the frontmatter's "+d.key, "Write its value on one line: text in double quotes, and an object as JSON.")
 	}
 	return nil
 }

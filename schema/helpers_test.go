@@ -34,9 +34,10 @@ func equal(t *testing.T, got, want any) {
 	}
 }
 
-// wantHidden fails if any part of an error, its quoted line included, has the secret.
-func wantHidden(t *testing.T, err error, secret string) {
+// wantHidden fails if any part of an error, its quoted line included, has the password hunter2.
+func wantHidden(t *testing.T, err error) {
 	t.Helper()
+	const secret = "hunter2"
 	all, _ := json.Marshal(schema.Problems(err))
 	if err == nil || strings.Contains(string(all), secret) {
 		t.Errorf("want an error without %q, got %s", secret, all)

@@ -72,7 +72,7 @@ func TestBadLocks(t *testing.T) {
 		text := strings.Replace(lockText, c.old, c.new, 1)
 		_, err := schema.ParseLock("clawd.lock", []byte(text))
 		testkit.WantError(t, err, c.want)
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 		if !c.beyondSchema && validate(text) == nil {
 			t.Errorf("the JSON Schema accepts %s", c.new)
 		}

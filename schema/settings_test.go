@@ -55,7 +55,7 @@ func TestSettingErrorsNameTheSettingAndNotItsValue(t *testing.T) {
 	} {
 		_, err := merge("", rules, user)
 		testkit.WantError(t, err, append(want, "clawd.hcl line 3")...)
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 	}
 }
 

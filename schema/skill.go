@@ -49,7 +49,7 @@ func SkillFaults(pos Pos, text []byte) []*Error {
 	}
 	for _, key := range []string{"name", "description"} {
 		if f.word(key) == "" {
-			f.fault(1, "the frontmatter has no %s", key).Fixf("Add a line between the dashes at the top:\n  %s: …", key)
+			f.fault(1, "the frontmatter has no "+key, "Add a line between the dashes at the top:\n  "+key+": …")
 		}
 	}
 	return f.faults

@@ -47,14 +47,14 @@ func unknownSource(raw, scheme string) error {
 	first, _, _ := strings.Cut(raw, "/")
 	switch near := Nearest(scheme, []string{"github", "gitlab", "path", "npm", "git+https", "git+ssh", "https"}); {
 	case strings.Contains(first, ":") && near != "":
-		err.Fixf("Did you mean %s:?", near)
+		return err.Fixf("Did you mean %s:?", near)
 	case strings.Contains(raw, ":") || first == raw:
 	case strings.HasPrefix(raw, "@"):
-		err.Fixf("For the npm package, write npm:%s.", raw)
+		return err.Fixf("For the npm package, write npm:%s.", raw)
 	case strings.Contains(first, "."):
-		err.Fixf("Write https://%s.", raw)
+		return err.Fixf("Write https://%s.", raw)
 	default:
-		err.Fixf("Write github:%s for a repository, or ./%[1]s for a folder.", raw)
+		return err.Fixf("Write github:%s for a repository, or ./%[1]s for a folder.", raw)
 	}
 	return err
 }
@@ -140,7 +140,7 @@ func (s *Source) parsePage(host string, parts []string) (string, error) {
 		}
 	}
 	repo := strings.Join(parts, "/")
-	if slices.Contains(parts, "") || len(parts) < 2 && (host == "github.com" || host == "gitlab.com") {
+	if slices.Contains(parts, "") || parts[0] == "-" || len(parts) < 2 && (host == "github.com" || host == "gitlab.com") {
 		return "", Errorf("%q does not name an owner and a repository", s.Raw).Fixf("Write https://%s/owner/repo.", host)
 	}
 	switch {

@@ -107,11 +107,11 @@ func TestCredentialsAreRefusedAndNeverRepeated(t *testing.T) {
 		"https://me:a b%zz#hunter2@example.org/r", "npm:a@https://me:hunter2@example.org/a.tgz", "git+ssh://me:a/hunter2@example.org/r",
 	} {
 		_, err := parseSource(raw)
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 		_, err = parseConfig(`plugin "a" { source = "` + raw + `" }`)
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 		_, err = parseConfig(`plugin "a" { source "` + raw + `" }`)
-		wantHidden(t, err, "hunter2")
+		wantHidden(t, err)
 	}
 }
 

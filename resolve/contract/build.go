@@ -93,7 +93,7 @@ func (r *reader) unbuildable(name, rel string, offered []string) *schema.Error {
 	err := schema.Errorf("command %q is at %s, which does not exist, and nothing builds it", name, rel).
 		Fixf(`%s To have it built, add a "build" to %s.`, schema.Problems(missing)[0].Fix, schema.ManifestName)
 	if len(offered) > 0 {
-		err.Detailf("The source builds: %s.", strings.Join(offered, ", "))
+		return err.Detailf("The source builds: %s.", strings.Join(offered, ", "))
 	}
 	return err
 }

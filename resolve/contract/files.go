@@ -57,10 +57,10 @@ func join(parts ...string) string { return path.Join(parts...) }
 
 // below returns rel as seen from dir, if it lies in or is dir.
 func below(dir, rel string) (string, bool) {
-	switch {
-	case dir == ".":
+	switch dir {
+	case ".":
 		return rel, true
-	case dir == rel:
+	case rel:
 		return ".", true
 	}
 	return strings.CutPrefix(rel, dir+"/")
@@ -150,7 +150,7 @@ func (f *files) find(rel string) (string, kind, error) {
 			names = append(names, entry.Name())
 		}
 		if near := schema.Nearest(path.Base(rel), names); near != "" && near != path.Base(rel) {
-			missing.Fixf("Did you mean %s?", join(path.Dir(rel), near))
+			missing = missing.Fixf("Did you mean %s?", join(path.Dir(rel), near))
 		}
 	}
 	return "", absent, missing

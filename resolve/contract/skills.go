@@ -72,12 +72,14 @@ func (f *files) discover(start, rootName string) (all []found, notes []string) {
 			}
 		}
 	}
-	for i := 0; i < len(queue); i++ {
-		dir, k, err := f.resolve(queue[i])
-		if _, encloses := below(dir, top); k == isDir && (i == 0 || !encloses) {
-			visit(queue[i], dir)
-		} else if err != nil && path.Base(path.Dir(queue[i])) == "skills" {
-			notes = append(notes, "left out "+queue[i]+": the link dangles or leaves the source")
+	for len(queue) > 0 {
+		named := queue[0]
+		queue = queue[1:]
+		dir, k, err := f.resolve(named)
+		if _, encloses := below(dir, top); k == isDir && (named == start || !encloses) {
+			visit(named, dir)
+		} else if err != nil && path.Base(path.Dir(named)) == "skills" {
+			notes = append(notes, "left out "+named+": the link dangles or leaves the source")
 		}
 	}
 	all, more := choose(start, all)

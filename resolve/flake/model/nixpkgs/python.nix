@@ -64,6 +64,9 @@ let
       runtime = final.propagatedBuildInputs;
       backend = asModules (attrs.build-system or [ ]);
       wheel = lib.escapeShellArg (attrs.src.name or (baseNameOf attrs.src));
+      # Python shows a script's own name in its usage, so one that pip wrote keeps it.
+      wrap = if format == "other" then ''wrapProgram "$program"'' else
+        ''mkdir -p "$out/libexec"; mv "$program" "$out/libexec/"; makeWrapper "$out/libexec/''${program##*/}" "$program"'';
       phase = name: script: attrs.${name} or (if format == "other" then null else script);
     in
     removeAttrs attrs [
@@ -97,7 +100,7 @@ let
       postFixup = lib.optionalString (!(attrs.dontWrapPythonPrograms or false)) ''
         for program in "$out"/bin/*; do
           if [ -f "$program" ] && [ -x "$program" ]; then
-            wrapProgram "$program" --set PYTHONDONTWRITEBYTECODE 1 --prefix PATH : "${lib.makeBinPath (lib.flatten runtime)}" \
+            ${wrap} --set PYTHONDONTWRITEBYTECODE 1 --prefix PATH : "${lib.makeBinPath (lib.flatten runtime)}" \
               --prefix PYTHONPATH : "${lib.concatStringsSep ":" (lib.remove "" [ "$out/${sitePackages}" (modulePath runtime) ])}" \
               ${toString (attrs.makeWrapperArgs or [ ])}
           fi
