@@ -26,6 +26,11 @@ func TestChoosingAFirstPartyPlugin(t *testing.T) {
 		u.Config(t, fmt.Sprintf("first_party %q {}", name))
 		u.refused([]string{"no first-party plugin", suggestion}, "apply")
 	}
+	u.refused([]string{"only on macOS", `enable = os == "darwin"`}, "check", "peekaboo", "--system", "x86_64-linux")
+	u.refused([]string{"runs only on", "x86_64-linux"}, "check", "sag", "--system", "aarch64-linux")
+	if n := u.Git.Requests(); n > 0 {
+		t.Errorf("%d requests before the refusals", n)
+	}
 }
 
 // upstream is a repository in the shape of the one that the catalog pins. It has

@@ -110,6 +110,7 @@ func TestBadDownloadsChangeNothing(t *testing.T) {
 		"absolute.zip": {at.Zip("tool", says("bad"), outside, "x"), "leaves the archive's folder"},
 		"link.tar":     {at.Tar("tool", says("bad"), "out", "-> "+filepath.Dir(outside), "out/planted", "x"), "leaves the archive's folder"},
 		"huge.tar.gz":  {at.Gzip(at.Announcing(1 << 40)), "limit of 1024 MiB"},
+		"folder.tar":   {at.Tar("tool/", ""), "not an executable file"},
 		"other.tar":    {at.Tar("other", says("bad")), "has no"},
 	} {
 		d.offer(name, c.data, "tool")

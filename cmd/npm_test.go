@@ -84,7 +84,7 @@ func TestNPMSourceIsPinnedWhole(t *testing.T) {
 func TestNPMInstallScripts(t *testing.T) {
 	t.Parallel()
 	registry := npmtest.New(t)
-	const script = `"scripts": {"postinstall": "echo 'module.exports += \"+script\"' >> index.js"}`
+	const script = `"scripts": {"prepare": "only-in-a-checkout", "postinstall": "echo 'module.exports += \"+script\"' >> index.js"}`
 	registry.Add("addon", "1.0.0", script+`, "hasInstallScript": true`)
 	registry.Add("@acme/tool", "1.0.0", toolBin+`, "dependencies": {"addon": "*"}, `+script)
 	u := newNPMUser(t, registry)
