@@ -110,6 +110,17 @@ func TestProjectNotes(t *testing.T) {
 	same(t, notes("openclaw"))
 }
 
+func TestOpenClawsLimitsOnSkills(t *testing.T) {
+	m := newMachine(t, nil)
+	notes := func(skills int) []hosts.Note {
+		return m.layout(m.host("openclaw"), schema.Installed{Name: "many", Skills: make([]schema.InstalledSkill, skills)}).Notes
+	}
+	same(t, notes(150))
+	contains(t, notes(301), "maxSkillsInPrompt 301", "maxSkillsLoadedPerSource 301", "maxCandidatesPerRoot 301")
+	m.write(files{".openclaw/openclaw.json": `{skills: {limits: {maxSkillsInPrompt: 250, maxSkillsLoadedPerSource: 250}}}`})
+	same(t, notes(250))
+}
+
 func TestServicePath(t *testing.T) {
 	m := newMachine(t, nil)
 	oursFirst := func(kind string) bool {

@@ -1,8 +1,10 @@
 package hosts
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"clawd/schema"
 )
@@ -91,6 +93,7 @@ func (h *openClaw) Layout(plugins []schema.Installed) (Layout, error) {
 		h.skillsDirs[0] != filepath.Join(h.state, "skills") && !h.admitsLinkTo(h.real(store)) {
 		layout.note("", "OpenClaw rejects linked skills in a workspace. Add %q to skills.load.allowSymlinkTargets in %s.", store, schema.Tilde(h.configPath, h.Home))
 	}
+	h.noteLimits(&layout, plugins)
 	for _, plugin := range plugins {
 		id := plugin.NativeIDs[kindOpenClaw]
 		if id == "" {
@@ -104,6 +107,26 @@ func (h *openClaw) Layout(plugins []schema.Installed) (Layout, error) {
 		}
 	}
 	return layout, nil
+}
+
+// noteLimits warns of the counts past which OpenClaw silently leaves skills out.
+func (h *openClaw) noteLimits(layout *Layout, plugins []schema.Installed) {
+	skills := 0
+	for _, plugin := range plugins {
+		skills += len(plugin.Skills)
+	}
+	var passed []string
+	for key, limit := range map[string]float64{"maxSkillsInPrompt": 150, "maxSkillsLoadedPerSource": 200, "maxCandidatesPerRoot": 300} {
+		if own, ok := h.config.get("skills", "limits", key).(float64); ok {
+			limit = own
+		}
+		if float64(skills) > limit {
+			passed = append(passed, fmt.Sprintf("  openclaw config set skills.limits.%s %d", key, skills))
+		}
+	}
+	if slices.Sort(passed); len(passed) > 0 {
+		layout.note("", "OpenClaw may leave some of these %d skills out. Choose fewer with skills = [...], or raise its limits:\n%s", skills, strings.Join(passed, "\n"))
+	}
 }
 
 func (h *openClaw) ServicePath() []string {

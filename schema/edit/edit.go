@@ -147,7 +147,8 @@ func SetEnable(text []byte, name string, enable bool) ([]byte, error) {
 type document struct{ bom, text []byte }
 
 func open(text []byte) document {
-	if !utf8.Valid(text) { // UTF-16, which is saved back as UTF-8
+	// HCL reads neither UTF-16 nor a lone CR as a line end, so those are saved back as UTF-8 with LF.
+	if !utf8.Valid(text) || bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n")) {
 		return document{text: schema.Text(text)}
 	}
 	body := bytes.TrimPrefix(text, []byte("\ufeff"))

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"clawd/schema/edit"
 	"clawd/schema/testkit"
 )
@@ -70,6 +72,17 @@ func TestEditsKeepTheRestOfTheText(t *testing.T) {
 			if want := spell(c.after); err != nil || string(got) != want {
 				t.Errorf("%s, %s: got %q (%v), want %q", name, variant, got, err, want)
 			}
+		}
+	}
+}
+
+func TestEditsSaveOtherEncodingsAsUTF8(t *testing.T) {
+	const plain = "# é\nplugin \"a\" {}\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
+	testkit.Must(t, err)
+	for _, text := range []string{utf16, strings.ReplaceAll(plain, "\n", "\r")} {
+		if got, err := edit.Remove([]byte(text), "a"); err != nil || string(got) != "# é\n" {
+			t.Errorf("%q became %q (%v)", text, got, err)
 		}
 	}
 }
