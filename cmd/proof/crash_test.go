@@ -21,7 +21,7 @@ func TestEveryStepCanFail(t *testing.T) {
 			t.Parallel()
 			var total atomic.Int64
 			t.Cleanup(func() { count(t, int(total.Load()), what+", one at each file-system step") })
-			for _, s := range scenarios() {
+			for _, s := range append(scenarios(), building()) {
 				t.Run(s.name, func(t *testing.T) {
 					t.Parallel()
 					total.Add(int64(disturbEachStep(t, s, kind)))

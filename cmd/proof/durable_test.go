@@ -49,7 +49,7 @@ func (r *trial) traced(t *testing.T, u user) (calls []call) {
 // A power cut may lose a file's content until the file is synced, and a name until its folder is.
 func TestDataIsSyncedBeforeItIsPublished(t *testing.T) {
 	t.Parallel()
-	for _, s := range scenarios() {
+	for _, s := range append(scenarios(), building()) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			r := newTrial(t, newQuickUser(t), s)

@@ -16,7 +16,7 @@ func TestKilledAtRandomTimes(t *testing.T) {
 	const kills = 25
 	var total atomic.Int64
 	t.Cleanup(func() { count(t, int(total.Load()), "kills at random times") })
-	for seed, s := range scenarios() {
+	for seed, s := range append(scenarios(), building()) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			r, random := newTrial(t, newQuickUser(t), s), rand.New(rand.NewPCG(uint64(seed), 0))

@@ -65,6 +65,16 @@ plugin "gamma" {
 	}
 }
 
+// building is apart from the others, as a build's own writes are no steps of clawd's.
+func building() scenario {
+	return scenario{name: "build", command: "apply", setUp: func(t testing.TB, u user) {
+		u.Publish(t, "made", files{"plugin.json": `{"name": "made", "bin": {"made": "bin/made"}, "build": {"script": [
+			"mkdir -p bin", "for i in 1 2 3 4 5 6; do echo '#!/bin/sh' | cat >> bin/made; done", "chmod +x bin/made"
+		]}}`})
+		u.Config(t, plugins("made"))
+	}}
+}
+
 // A trial repeats a scenario, and knows the home before and after an undisturbed run.
 type trial struct {
 	scenario
