@@ -83,7 +83,7 @@ func (g *goJob) setShellVars() {
 		"subPackages": strings.Join(b.Packages, " "), "excludedPackages": strings.Join(b.Exclude, " "),
 		"tags": strings.Join(b.Tags, " "),
 		// Go's own build ID depends on the source's folder if a #cgo line names it.
-		"ldflags": "-buildid=" + string(g.n.id) + " " + g.expand(g.n, strings.Join(b.LDFlags, " "), g.alias),
+		"ldflags": "-buildid=" + string(store.Name("source", string(g.n.Phases.Src))) + " " + g.expand(g.n, strings.Join(b.LDFlags, " "), g.alias),
 		"GOFLAGS": strings.TrimSpace("-trimpath " + g.vars["GOFLAGS"]),
 	})
 	for _, name := range []string{"CC", "CXX"} { // the go command has defaults of its own

@@ -30,7 +30,6 @@ type plan struct {
 // node is a recipe in a plan.
 type node struct {
 	schema.Recipe
-	id     schema.RecipeID
 	pkg    system.Package    // for a System recipe
 	env    map[string]string // for Phases: its Env, less what is never used
 	paths  []schema.Path     // all that it mentions
@@ -77,7 +76,7 @@ func (p *plan) visit(path schema.Path) *node {
 func (p *plan) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 func (p *plan) add(id schema.RecipeID, recipe schema.Recipe) *node {
-	n := &node{Recipe: recipe, id: id}
+	n := &node{Recipe: recipe}
 	p.nodes[id] = n
 	key := []string{layoutVersion, string(id), string(schema.ThisSystem())}
 	switch {
