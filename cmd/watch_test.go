@@ -48,10 +48,10 @@ func (a author) awaitFile(file, text string) {
 	})
 }
 
-// edit saves a new version of alpha's command in a checkout, and waits until it is live.
-func (a author) edit(checkout, version string) {
+// edit saves a new version of alpha's command, and waits until it is live.
+func (a author) edit(version string) {
 	a.t.Helper()
-	a.save(checkout+"/bin/alpha", "#!/bin/sh\necho "+version+"\n")
+	a.save("src/alpha/bin/alpha", "#!/bin/sh\necho "+version+"\n")
 	a.awaitFile(".local/bin/alpha", version)
 }
 
@@ -61,7 +61,7 @@ func TestWatchFollowsEdits(t *testing.T) {
 	a.Run(t, "clawd", "apply")
 	watch := a.watch()
 	for i := range 10 {
-		a.edit("src/alpha", fmt.Sprint("edit-", i))
+		a.edit(fmt.Sprint("edit-", i))
 	}
 	testkit.Must(t, os.WriteFile(a.Path("src/alpha/bin/alpha"), []byte("#!/bin/sh\necho in place\n"), 0o755))
 	a.awaitFile(".local/bin/alpha", "in place")
@@ -94,7 +94,7 @@ func TestWatchOutlivesBrokenEdits(t *testing.T) {
 		a.save(file, good)
 		watch.await("is live")
 	}
-	a.edit("src/alpha", "mended")
+	a.edit("mended")
 }
 
 func TestWatchFollowsTheConfig(t *testing.T) {
@@ -128,8 +128,8 @@ func TestWatchFollowsAReplacedCheckout(t *testing.T) {
 	testkit.Must(t, os.Rename(a.Path("src/alpha"), a.Path("src/old")))
 	testkit.Must(t, os.Rename(a.Path("src/fresh"), a.Path("src/alpha")))
 	a.awaitFile(".local/bin/alpha", "fresh")
-	a.edit("src/alpha", "second")
-	a.edit("src/alpha", "third")
+	a.edit("second")
+	a.edit("third")
 }
 
 func TestWatchWithADevCheckout(t *testing.T) {
@@ -141,8 +141,8 @@ func TestWatchWithADevCheckout(t *testing.T) {
 	lock := testkit.Read(t, a.Path(".config/clawd/clawd.lock"))
 	a.Write(t, map[string]string{"linked": "-> src/alpha"})
 	a.watch("--dev", "alpha=linked")
-	a.edit("src/alpha", "second")
-	a.edit("src/alpha", "third")
+	a.edit("second")
+	a.edit("third")
 	if testkit.Read(t, a.Path(".config/clawd/clawd.lock")) != lock {
 		t.Error("the lockfile changed")
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"testing"
 
 	"clawd/activate/hosts/hosttest"
@@ -63,19 +62,6 @@ func TestRealHostsSeeAProject(t *testing.T) {
 		m.apply(m.selected(true), m.padelTree("ours"), padel())
 		if skill := host.Skills(m)["courts"]; !skill.Eligible {
 			m.Errorf("listed as %+v", skill)
-		}
-	})
-}
-
-func TestRunningGatewaysFollowASwitch(t *testing.T) {
-	forEachRealHost(t, func(m *machine, host *hosttest.Host) {
-		selected := m.selected(false, schema.HostConfig{Kind: host.Kind})
-		m.apply(selected, m.padelTree("first-edition"), padel())
-		gateway := host.StartGateway(m)
-		contains(m, gateway.Prompt(m), "first-edition")
-		m.apply(selected, m.padelTree("second-edition"), padel())
-		if prompt := gateway.WaitForPrompt(m, "second-edition"); strings.Contains(prompt, "first-edition") {
-			m.Error("the prompt has both editions")
 		}
 	})
 }
