@@ -30,19 +30,25 @@ func ParseSource(raw, baseDir, home string) (Source, error) {
 	case isBarePath(raw):
 		err = s.parsePath(raw, baseDir, home)
 	case hasCredentials(raw):
-		err = Errorf("the source has a password or token in it").
-			Fixf("Take it out, and let a git credential helper, an SSH key or GITHUB_TOKEN supply it.")
+		err = credentialsError()
 	case scheme == "path":
 		err = s.parsePath(strings.TrimSpace(rest), baseDir, home)
 	case scheme == "npm":
 		err = s.parseNPM(strings.TrimSpace(rest))
 	default:
-		err = s.parseGit(scheme, rest)
+		if err = s.parseGit(scheme, rest); err == nil && hasCredentials(s.URL) { // as it is sent, it may read otherwise
+			err = credentialsError()
+		}
 	}
 	if err != nil {
 		return Source{}, err
 	}
 	return s, nil
+}
+
+func credentialsError() error {
+	return Errorf("the source has a password or token in it").
+		Fixf("Take it out, and let a git credential helper, an SSH key or GITHUB_TOKEN supply it.")
 }
 
 func isBarePath(raw string) bool {
