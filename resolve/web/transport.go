@@ -39,7 +39,7 @@ func (t *transport) RoundTrip(req *http.Request) (resp *http.Response, err error
 			}
 		}
 		first = false
-		resp, err = t.once(base, req, body)
+		resp, err = t.once(base, req, body) //nolint:bodyclose // the caller closes it
 		if err != nil && !replayable {
 			return final{err}
 		}
