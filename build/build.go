@@ -39,6 +39,7 @@ type Builder struct {
 	opt     Options
 	slots   chan struct{} // one for each build that may run at once
 	nonce   string        // sets a rebuild's entries apart
+	swept   sync.Once
 	verbose sync.Mutex
 	tools   sync.Map // by command
 }

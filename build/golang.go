@@ -154,10 +154,7 @@ func (g *goJob) run(ctx context.Context, more map[string]string, stdout, stderr 
 		return err
 	}
 	// The go command refuses a #cgo line whose ${SRCDIR} has a quote, and takes its folder's name from PWD.
-	env["PWD"] = g.module
-	if rel, ok := strings.CutPrefix(g.module, system.Real(g.opt.Store.Dir())+"/"); ok {
-		env["PWD"] = filepath.Join(g.alias, rel)
-	}
+	env["PWD"], env["GOWORK"] = g.aliased(g.module), g.aliased(env["GOWORK"])
 	step := g.step(g.module, env, append([]string{g.tool("go").path}, args...)...)
 	step.Write = append(step.Write, g.buildCache)
 	return sandbox.Run(ctx, step, stdout, stderr)

@@ -28,10 +28,11 @@ type job struct {
 	src source
 	log *buildLog
 
-	dir   string // the entry
-	temp  string // removed afterwards; steps can read it
-	work  string // in temp; steps can write it
-	alias string // the store, by a plain path
+	dir      string // the entry
+	temp     string // removed afterwards; steps can read it
+	tempLock *os.File
+	work     string // in temp; steps can write it
+	alias    string // the store, by a plain path
 
 	tools       []tool
 	vars        map[string]string
@@ -45,40 +46,19 @@ type job struct {
 	refs         []store.Entry
 }
 
-// makeFolders sets up the build folder. It lies outside the home directory
-// because Cargo, Node and Go look for settings in every folder above it.
-func (j *job) makeFolders() (err error) {
-	base := system.Real(os.TempDir())
-	if !plainPath(base) || !filepath.IsAbs(base) || system.Within(base, system.Real(home())) {
-		base = system.Real("/tmp")
-	}
-	if j.temp, err = os.MkdirTemp(base, "clawd-build-"); err != nil {
-		return err
-	}
-	j.work, j.alias = filepath.Join(j.temp, "w"), j.opt.Store.Dir()
-	for _, name := range []string{"build", "home", "tmp"} {
-		if err := os.MkdirAll(filepath.Join(j.work, name), 0o755); err != nil {
-			return err
-		}
-	}
-	if plainPath(j.alias) {
-		return nil
-	}
-	// As long as the real path, so that one can replace the other in a binary.
-	alias := filepath.Join(j.temp, strings.Repeat("s", min(max(1, len(j.alias)-len(j.temp)-1), 255)))
-	err = os.Symlink(j.alias, alias)
-	j.alias = alias
-	return err
-}
-
 func home() string {
 	dir, _ := os.UserHomeDir() // "" matches no path
 	return dir
 }
 
-// aliased returns the path by which scripts know a file in the store.
+// aliased returns the path by which scripts know a file in the store, and any other as it is.
 func (j *job) aliased(path string) string {
-	return j.alias + strings.TrimPrefix(path, j.opt.Store.Dir())
+	for _, dir := range []string{j.opt.Store.Dir(), system.Real(j.opt.Store.Dir())} {
+		if rel, ok := strings.CutPrefix(path, dir+"/"); ok {
+			return j.alias + "/" + rel
+		}
+	}
+	return path
 }
 
 // step returns a sandboxed step that can read the recipe's inputs and tools, and write the build folder and the output.

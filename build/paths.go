@@ -117,7 +117,7 @@ func (p *plan) output(want schema.Path) (Output, error) {
 		for _, sibling := range siblings[:min(len(siblings), 20)] {
 			names = append(names, sibling.Name())
 		}
-		missing.Detailf("That folder has: %s", strings.Join(names, ", "))
+		missing = missing.Detailf("That folder has: %s", strings.Join(names, ", "))
 	}
 	return Output{}, missing
 }

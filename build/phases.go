@@ -13,7 +13,6 @@ import (
 	"clawd/build/stdenv"
 	"clawd/build/system"
 	"clawd/generations/store"
-	"clawd/generations/tree"
 )
 
 func (p *plan) phases(ctx context.Context, n *node) error {
@@ -31,9 +30,7 @@ func (p *plan) phases(ctx context.Context, n *node) error {
 		}
 		defer j.log.Close()
 		err = j.run(ctx)
-		if j.temp != "" {
-			_ = tree.RemoveAll(j.temp)
-		}
+		j.removeFolders()
 		if err != nil {
 			return info, j.log.explain(ctx, err, j.advice()...)
 		}

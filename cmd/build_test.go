@@ -224,11 +224,15 @@ func TestBuildLeavesNoProcessBehind(t *testing.T) {
 				}
 				time.Sleep(10 * time.Millisecond)
 			}
-			if left, _ := os.ReadDir(temp); len(left) > 0 && signal != syscall.SIGKILL {
-				t.Errorf("%s was left in TMPDIR", left[0].Name())
-			}
 			if _, err := os.Lstat(u.Path(".local/bin/tool")); (err == nil) != (signal == 0) {
 				t.Errorf("the command: %v", err)
+			}
+			if signal == syscall.SIGKILL {
+				useScript(t, u, "")
+				u.Run(t, "clawd", "apply")
+			}
+			if left, _ := os.ReadDir(temp); len(left) > 0 {
+				t.Errorf("%s was left in TMPDIR", left[0].Name())
 			}
 		})
 	}

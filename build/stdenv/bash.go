@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -17,8 +18,14 @@ import (
 	"clawd/schema"
 )
 
+// maxFrames allows about a thousand nested calls.
+const maxFrames = 10_000
+
 // asBash turns a call of one of bash's builtins into one that means the same to the interpreter.
 func asBash(ctx context.Context, args []string) ([]string, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return nil, errors.New("the script's functions call each other without end")
+	}
 	c := call{HandlerContext: interp.HandlerCtx(ctx)}
 	name, rest := args[0], slices.Clone(args[1:])
 	switch name {

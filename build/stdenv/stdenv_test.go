@@ -82,6 +82,7 @@ func TestHelpers(t *testing.T) {
 		{script: `touch c; installShellCompletion c`, failure: "say which shell"},
 		{script: `touch page; installManPage page`, failure: "no section"},
 		{script: `touch a b; install -m644 -Dt x/y a b; install a -D --mode=755 z/c; echo x/y/*; [ -x z/c ]`, want: "x/y/a x/y/b\n"},
+		{script: `f() { f; }; f`, failure: "without end"},
 		{script: `mkdir d; addToSearchPath P d; addToSearchPath P absent; addToSearchPath P d; echo $P`, want: "d:d\n"},
 		{script: `a() { echo function; }; b='echo text'; runHook a; runHook b; runHook c`, want: "function\ntext\n"},
 	} {

@@ -106,7 +106,7 @@ func Files(path, home string) []string {
 		if filepath.Base(bin) != "bin" || prefix == Real(home) {
 			continue
 		}
-		parts := []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg"}
+		parts := []string{"lib", "lib64", "libexec", "include", "pyvenv.cfg", "ssl/openssl.cnf"}
 		if filepath.Base(prefix) != ".local" { // whose share folder holds the user's data
 			parts = append(parts, "share")
 		}

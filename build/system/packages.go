@@ -58,10 +58,10 @@ func Lookup(attr string) Package {
 	case python:
 		p.Commands, p.Hint = []string{last}, fmt.Sprintf("Install it with `pipx install %s`.", last)
 	case known && r.commands == "":
-		p.Kind, p.Hint = Library, r.hint(runtime.GOOS)
+		p.Kind, p.Hint = Library, r.hint()
 	case known:
 		main, others, _ := strings.Cut(r.commands, " ")
-		p.Commands, p.Others, p.Hint = strings.Split(main, "|"), strings.Fields(others), r.hint(runtime.GOOS)
+		p.Commands, p.Others, p.Hint = strings.Split(main, "|"), strings.Fields(others), r.hint()
 	case strings.HasPrefix(set, "darwin"), strings.HasPrefix(name, "apple-sdk"), strings.HasPrefix(set, "xorg"),
 		strings.HasPrefix(name, "stdenv"), strings.HasPrefix(last, "lib"):
 		p.Kind, p.Hint = Library, "Install its development files with your package manager."
@@ -78,12 +78,12 @@ func Hint(command string) string {
 	for _, r := range table() {
 		main, _, _ := strings.Cut(r.commands, " ")
 		if slices.Contains(strings.Split(main, "|"), command) {
-			return r.hint(runtime.GOOS)
+			return r.hint()
 		}
 	}
 	for _, r := range table() {
 		if slices.Contains(strings.Fields(r.commands), command) {
-			return r.hint(runtime.GOOS)
+			return r.hint()
 		}
 	}
 	if isPythonTool(command) {
@@ -140,12 +140,12 @@ func isPythonTool(name string) bool {
 	return strings.HasSuffix(name, "-cli")
 }
 
-func (r row) hint(goos string) string {
+func (r row) hint() string {
 	first, _, _ := strings.Cut(r.attrs, " ")
 	how := "sudo apt install " + cmp.Or(r.debian, first)
 	where := " (Debian, Ubuntu)"
 	given := r.debian
-	if goos == "darwin" {
+	if runtime.GOOS == "darwin" {
 		how, where, given = "brew install "+cmp.Or(r.brew, first), "", r.brew
 	}
 	if command, ok := strings.CutPrefix(given, "$ "); ok {
