@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"clawd/generations/disk"
 	"clawd/schema"
 )
 
@@ -31,7 +32,11 @@ type buildLog struct {
 
 func (p *plan) openLog(n *node) (*buildLog, error) {
 	path := p.opt.Store.LogPath(n.entry)
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	var file *os.File
+	err := disk.WithParent(path, func() (err error) {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("create the build log: %w", err)
 	}
