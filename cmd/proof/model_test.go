@@ -40,7 +40,7 @@ func (m *model) lock(update ...string) {
 }
 
 func (m *model) apply() {
-	if m.lock(); m.current == 0 || m.history[m.current].String() != m.setup.String() {
+	if m.lock(); m.current == 0 || m.history[m.current].String() != m.String() {
 		m.last++
 		m.history[m.last], m.parents[m.last], m.current = setup{maps.Clone(m.enabled), maps.Clone(m.pins)}, m.current, m.last
 	}

@@ -138,6 +138,7 @@ func badSources() []badSource {
 		{name: "tool that climbs", files: named(`"tools": ["../x.js"]`), says: outside},
 		{name: "manifest linked outside", files: withSkill(files{"plugin.json": "-> " + key}), says: leaves},
 		{name: "defaults linked outside", files: plus(stateDir(".config/evil"), files{"config/defaults.json": "-> " + key}), says: leaves},
+		{name: "build that prints escapes", files: plus(named(`"bin": {"x": "x"}, "build": {"script": ["cat text", "false"]}`), files{"text": "last words" + escapes + "\n"}), says: "last words"},
 		{name: "variable with shell syntax", files: named(`"needs": {"requiredEnv": ["A;touch pwned"]}`), says: "not a valid variable name"},
 		{name: "state dir that climbs", files: stateDir("../x"), says: "inside the home directory"},
 		{name: "absolute state dir", files: stateDir("@HOME@/../x"), says: "inside the home directory"},

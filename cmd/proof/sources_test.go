@@ -81,7 +81,7 @@ func TestBadSourcesAreRefused(t *testing.T) {
 			t.Parallel()
 			u := s.meet(t)
 			before := u.visible(t)
-			out, code := u.capped(t, "apply")
+			out, code := u.capped(t, "apply", "--verbose")
 			if code != 1 {
 				t.Fatalf("exit code %d, want 1:\n%.2000s", code, out)
 			}
