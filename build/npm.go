@@ -59,7 +59,6 @@ func (j *job) npm(ctx context.Context) error {
 		"npm_config_cache": filepath.Join(j.work, "npm-cache"), "npm_config_offline": "true",
 		"npm_config_update_notifier": "false", "npm_config_fund": "false", "npm_config_audit": "false",
 		"npm_config_nodedir": filepath.Dir(filepath.Dir(system.Real(j.node))), // node-gyp would download the headers
-		"OPENSSL_CONF":       os.DevNull,                                      // node dies if the sandbox hides this file, as it does conda's
 	})
 	if j.req.AllowScripts {
 		// The user has approved this plugin's scripts. npm 12 would skip, and still succeed, each that package.json does not list.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -63,6 +64,10 @@ func readLockfile(dir, name string) (packages, error) {
 	if lock.Packages == nil {
 		return nil, schema.Errorf("%s is in the format of npm 6, which lacks each package's commands and platforms", name).Fixf(relock)
 	}
+	// Some versions of npm leave an empty entry for an optional dependency that they could not get.
+	maps.DeleteFunc(lock.Packages, func(key string, pkg locked) bool {
+		return installed(key) && pkg.Version == "" && pkg.Resolved == "" && !pkg.InBundle
+	})
 	return lock.Packages, nil
 }
 

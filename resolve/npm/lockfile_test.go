@@ -78,3 +78,10 @@ func TestScriptedGoesByPlatform(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyEntryIsAnAbsentDependency(t *testing.T) {
+	dir := project(t, `{"optionalDependencies": {"dep": "*"}}`, lockWith(`"optional": true`))
+	if tree, err := client().LockDeps(t.Context(), dir, false, nil); err != nil || len(tree) != 1 {
+		t.Errorf("%s, %v", tree, err)
+	}
+}
