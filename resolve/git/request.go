@@ -106,6 +106,6 @@ func unreachable(err error) error {
 	if errors.Is(err, context.Canceled) || errors.As(err, new(*schema.Error)) {
 		return err
 	}
-	return schema.Errorf("%w", err).Fixf("Check the address and the network, and try again. A proxy or a private certificate authority\n" +
+	return schema.Errorf("%w", err).Fixf("Check the address and the network, and try again. A proxy or a private certificate authority " +
 		"is set as for git, with http.proxy or http.sslCAInfo.")
 }
