@@ -91,6 +91,7 @@ one step. If anything fails, nothing is changed. Pins that exist do not move.`,
 	opt.switchFlags(flags)
 	c.MarkFlagsMutuallyExclusive("watch", "dry-run")
 	completeSystems(c)
+	_ = c.RegisterFlagCompletionFunc("dev", a.completeDev) // the flag is defined above
 	return c
 }
 

@@ -27,6 +27,33 @@ func (a *app) completePlugins(want func(schema.PluginConfig) bool) cobra.Complet
 	}
 }
 
+// completeDev offers "name=", and then leaves the folder to the shell.
+func (a *app) completeDev(c *cobra.Command, _ []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if strings.Contains(prefix, "=") {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	names, directive := a.completePlugins(nil)(c, nil, prefix)
+	for i, name := range names {
+		names[i] = strings.Replace(name, "\t", "=\t", 1)
+	}
+	return names, directive | cobra.ShellCompDirectiveNoSpace
+}
+
+// completeSwitchable offers the plugins that enable or disable would change.
+func (a *app) completeSwitchable(on bool) cobra.CompletionFunc {
+	return func(c *cobra.Command, given []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		taken := slices.Clone(given)
+		names, directive := a.completePlugins(func(p schema.PluginConfig) bool {
+			taken = append(taken, p.Name)
+			return p.Enable != on
+		})(c, given, prefix)
+		if on {
+			names = append(names, firstPartyNames(prefix, taken)...)
+		}
+		return names, directive
+	}
+}
+
 func (a *app) completeGenerations(most int) cobra.CompletionFunc {
 	return func(c *cobra.Command, given []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		var numbers []cobra.Completion
@@ -45,13 +72,19 @@ func (a *app) completeGenerations(most int) cobra.CompletionFunc {
 
 // completeSources offers the first-party names, and else leaves it to the shell's file names.
 func completeSources(_ *cobra.Command, given []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
+	if len(given) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return firstPartyNames(prefix, nil), cobra.ShellCompDirectiveDefault
+}
+
+func firstPartyNames(prefix string, except []string) (names []cobra.Completion) {
 	for _, e := range catalog.All() {
-		if len(given) == 0 && strings.HasPrefix(e.Name, prefix) {
+		if strings.HasPrefix(e.Name, prefix) && !slices.Contains(except, e.Name) {
 			names = append(names, cobra.CompletionWithDesc(e.Name, e.Description))
 		}
 	}
-	return names, cobra.ShellCompDirectiveDefault
+	return names
 }
 
 func completeSystems(c *cobra.Command) {

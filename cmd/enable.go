@@ -17,7 +17,7 @@ func (a *app) enableCommand(on bool) *cobra.Command {
 		Long:              "Switch plugins on and apply the config. A first-party one is added if need be.",
 		Example:           "  clawd enable summarize",
 		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: a.completePlugins(func(p schema.PluginConfig) bool { return p.Enable != on }),
+		ValidArgsFunction: a.completeSwitchable(on),
 	}
 	if !on {
 		c.Use, c.Short, c.Example = "disable <plugin>...", "Switch plugins off, keeping their pins", "  clawd disable padel"

@@ -41,7 +41,7 @@ func facets(c diff.Change) []facet {
 	for _, part := range []struct {
 		label string
 		names diff.Names
-	}{{"commands", c.Commands}, {"packages", c.Packages}, {"skills", c.Skills}, {"needs", c.Needs}} {
+	}{{"commands", c.Commands}, {"packages", c.Packages}, {"skills", c.Skills}, {"needs", c.Needs}, {"dependencies", diff.Names{Added: few(c.Modules.Added), Removed: few(c.Modules.Removed)}}} {
 		for _, f := range []facet{
 			{diff.Added, part.label, part.names.Added}, {diff.Changed, part.label, part.names.Changed}, {diff.Removed, part.label, part.names.Removed},
 		} {
@@ -51,6 +51,15 @@ func facets(c diff.Change) []facet {
 		}
 	}
 	return all
+}
+
+// few cuts a dependency tree down to a line or two. The JSON and the lockfile have it all.
+func few(names []string) []string {
+	const most = 10
+	if len(names) <= most {
+		return names
+	}
+	return append(names[:most:most], strings.TrimSpace(andMore(len(names)-most)))
 }
 
 func (a *app) printReview(changes []diff.Change, opt reviewOptions) {

@@ -19,6 +19,7 @@ type Plugin struct {
 	Skills    map[string]string // installed name → folder on disk; "" if it is not there
 	SkillRoot string            // the tree that links in Skills may point into; "" for each skill's own folder
 	Needs     schema.Needs
+	Modules   []string // pinned npm dependencies, as name@version
 }
 
 // Kind is what happened to a plugin.
@@ -49,6 +50,7 @@ type Change struct {
 	Packages Names  `json:"packages,omitzero"`
 	Skills   Names  `json:"skills,omitzero"`
 	Needs    Names  `json:"needs,omitzero"`
+	Modules  Names  `json:"dependencies,omitzero"`
 	Patch    string `json:"patch,omitempty"`
 
 	Old Plugin `json:"-"`
@@ -79,6 +81,7 @@ func Compare(before, after []Plugin) []Change {
 			c.Commands, c.Packages = names(c.Old.Commands, c.New.Commands), names(c.Old.Packages, c.New.Packages)
 		}
 		c.Skills = names(slices.Collect(maps.Keys(c.Old.Skills)), slices.Collect(maps.Keys(c.New.Skills)))
+		c.Modules = names(c.Old.Modules, c.New.Modules)
 		c.Needs = names(needs(c.Old.Needs), needs(c.New.Needs))
 		if len(c.New.Packages) > 0 { // what it used to bring is likely to come from the build again
 			c.Needs.Added = minus(c.Needs.Added, c.Old.Commands)

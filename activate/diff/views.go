@@ -42,8 +42,8 @@ func Installed(st *store.Store, plugins []schema.Installed) []Plugin {
 func Pinned(st *store.Store, builder *build.Builder, p *resolve.Plugin) Plugin {
 	v := Plugin{
 		Name: p.Config.Name, Source: activate.SourceOf(p.Config), Rev: activate.RevOf(p.Pin),
-		Identity: PinIdentity(p.Pin),
-		Skills:   map[string]string{},
+		Identity: PinIdentity(p.Pin), Modules: modules(p.Pin),
+		Skills: map[string]string{},
 	}
 	c := p.Contract
 	if c == nil {
@@ -71,6 +71,19 @@ func Pinned(st *store.Store, builder *build.Builder, p *resolve.Plugin) Plugin {
 	}
 	v.Needs = activate.DeclaredNeeds(c, skills, activate.PackageNeeds(builder, c), v.Commands)
 	return v
+}
+
+func modules(pin schema.Pin) []string {
+	all := map[string]bool{}
+	for _, tree := range pin.Deps {
+		for place, text := range tree {
+			var pkg struct{ Version string }
+			if i := strings.LastIndex(place, "node_modules/"); i >= 0 && json.Unmarshal(text, &pkg) == nil {
+				all[place[i+len("node_modules/"):]+"@"+pkg.Version] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(all))
 }
 
 // PinIdentity differs whenever the pin does.

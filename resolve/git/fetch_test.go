@@ -70,7 +70,7 @@ func TestRandomTreesArriveWhole(t *testing.T) {
 	pick := rand.New(random).IntN
 	for round, size := range []int{100, 5000, 70_000, 1_200_000} {
 		content, written := make([]byte, size), files{}
-		random.Read(content)
+		_, _ = random.Read(content)
 		for i := range 8 {
 			cut := pick(size)
 			content = append(content[cut:], content[:cut]...)

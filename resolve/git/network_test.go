@@ -61,7 +61,7 @@ func TestAnswerCutAtAnyByteIsNeverInstalled(t *testing.T) {
 	_, err := w.fetch(w.url(), rev)
 	testkit.Must(t, err)
 	w.emptyStore()
-	for length := range len(whole) {
+	for length := range whole {
 		w.SetHook(func(rw http.ResponseWriter, _ *http.Request, _ http.Handler) { rw.Write(whole[:length]) }) //nolint:errcheck // the client reports it
 		w.wantRefusal(rev)
 	}

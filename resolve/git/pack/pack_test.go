@@ -43,7 +43,7 @@ func TestDeltasInAnyOrder(t *testing.T) {
 	random := rand.New(source)
 	for range 20 {
 		versions := [][]byte{make([]byte, 1+random.IntN(3000))}
-		source.Read(versions[0])
+		_, _ = source.Read(versions[0])
 		objects := [][]byte{blob(versions[0])}
 		for range 6 {
 			base := versions[random.IntN(len(versions))]
@@ -100,7 +100,7 @@ func TestSpoolKeepsLittleInMemoryAndNothingByName(t *testing.T) {
 	var all []byte
 	for range 300 {
 		piece := make([]byte, 1+random.IntN(32<<10))
-		source.Read(piece)
+		_, _ = source.Read(piece)
 		_, err := s.Write(piece)
 		testkit.Must(t, err)
 		all = append(all, piece...)
