@@ -63,7 +63,7 @@ func TestNPMSourceIsPinnedWhole(t *testing.T) {
 	if len(registry.Requests()) != requests || u.lock() != lock {
 		t.Error("an apply with nothing to do asked the registry, or moved a pin")
 	}
-	u.clawd("lock", "update")
+	u.mentions(u.clawd("lock", "update"), "+ dependencies  leaf@1.1.0", "- dependencies  leaf@1.0.0")
 	u.clawd("apply")
 	u.prints(strings.Replace(first, "leaf@1.0.0", "leaf@1.1.0", 1), "tool")
 	registry.Add("@acme/tool", "2.0.0", toolBin)
