@@ -83,9 +83,7 @@ func TestBadPathsAreRefused(t *testing.T) {
 	testkit.WantError(t, w.File("long", false, 2, strings.NewReader("abc")), "announced")
 	testkit.WantError(t, w.File("huge", false, schema.MaxTreeBytes+1, nil), "1 GiB")
 	testkit.WantError(t, w.Link("empty", ""), "target")
-	for i := range schema.MaxTreeFiles {
-		w.kinds[fmt.Sprint(i)] = 0
-	}
+	w.written.files = schema.MaxTreeFiles
 	testkit.WantError(t, w.Dir("more"), "200000 files")
 	if names, _ := os.ReadDir(outside); len(names) > 0 {
 		t.Errorf("wrote %v outside", names)
