@@ -137,6 +137,7 @@ func badSources() []badSource {
 		{name: "skill name with escapes", files: withSkill(files{"skills/a/SKILL.md": skill(quoted("x" + escapes))}), says: "control character"},
 		{name: "tool that climbs", files: named(`"tools": ["../x.js"]`), says: outside},
 		{name: "manifest linked outside", files: withSkill(files{"plugin.json": "-> " + key}), says: leaves},
+		{name: "manifest linked to itself", files: withSkill(files{"plugin.json": "-> plugin.json"}), says: "plugin.json"},
 		{name: "defaults linked outside", files: plus(stateDir(".config/evil"), files{"config/defaults.json": "-> " + key}), says: leaves},
 		{name: "build that prints escapes", files: plus(named(`"bin": {"x": "x"}, "build": {"script": ["cat text", "false"]}`), files{"text": "last words" + escapes + "\n"}), says: "last words"},
 		{name: "variable with shell syntax", files: named(`"needs": {"requiredEnv": ["A;touch pwned"]}`), says: "not a valid variable name"},
