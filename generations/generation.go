@@ -3,9 +3,11 @@ package generations
 import (
 	"bytes"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"clawd/generations/disk"
@@ -26,7 +28,8 @@ type Generation struct {
 	Dir        string
 	ConfigPath string
 
-	parent int // the generation that was live when this one was made
+	parent int    // the generation that was live when this one was made
+	home   string // where the home was then
 }
 
 func (p *Profile) load(n int) (*Generation, error) {
@@ -43,6 +46,8 @@ func (p *Profile) load(n int) (*Generation, error) {
 			g.Created, _ = time.Parse(time.RFC3339Nano, r.a)
 		case "config":
 			g.ConfigPath = r.a
+		case "home":
+			g.home = r.a
 		case "parent":
 			g.parent, _ = strconv.Atoi(r.a)
 		}
@@ -92,6 +97,13 @@ func (g *Generation) number() int {
 	return g.Number
 }
 
+// links reports whether the generation's link at rel leads to target in the store.
+func (g *Generation) links(st *store.Store, rel, target string) bool {
+	have, _ := os.Readlink(g.Dir + "/" + rel)
+	dir, ok := strings.CutSuffix(have, "/"+target)
+	return ok && sameFile(dir, st.Dir())
+}
+
 // holds reports whether the generation has these files with this content.
 func (g *Generation) holds(files map[string][]byte) bool {
 	for name, want := range files {
@@ -130,6 +142,7 @@ func (g *Generation) write(st *store.Store, spec Spec, from *Generation, fromTre
 	return disk.WriteNew(g.Dir+"/"+aboutFile, encode([]record{
 		{kind: "created", a: g.Created.Format(time.RFC3339Nano)},
 		{kind: "config", a: g.ConfigPath},
+		{kind: "home", a: st.Home()},
 		{kind: "parent", a: strconv.Itoa(g.parent)},
 	}), 0o444)
 }

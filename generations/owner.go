@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clawd/generations/disk"
@@ -104,6 +105,20 @@ func (p *Profile) owns(path string, seen sight, wrote Outward) bool {
 		}
 	}
 	return false
+}
+
+// unclaimed reports whether a link through a profile lies where that profile has
+// none, as in a project that was renamed or copied.
+func (h *Home) unclaimed(path, owner string) bool {
+	if owner == "" || h.Profile(owner).Interrupted() { // a switch makes its links early
+		return false
+	}
+	g, err := h.Profile(owner).Current()
+	if err != nil || g == nil {
+		return false
+	}
+	spec, err := g.manifest()
+	return err == nil && !slices.ContainsFunc(spec.paths(), func(named string) bool { return samePlace(path, named) })
 }
 
 // samePlace reports whether two paths are one, through a linked folder or on a

@@ -71,6 +71,10 @@ func (p *Profile) PlanRollback(to *Generation) (*Change, error) {
 	if to == nil {
 		return nil, schema.Errorf("there is no earlier generation").Fixf("To see which there are, run: clawd generations")
 	}
+	if !sameFile(to.home, p.home.Dir) {
+		return nil, schema.Errorf("generation %d cannot be used: it was made when clawd's data was in %s", to.Number, to.home).
+			Fixf("Put its config and lockfile back and apply them. They are in %s.", to.Dir)
+	}
 	spec, err := to.manifest()
 	if err != nil {
 		return nil, err
@@ -83,6 +87,11 @@ func (p *Profile) PlanRollback(to *Generation) (*Change, error) {
 	if missing := p.home.missing(c.gained()); len(missing) > 0 {
 		return nil, schema.Errorf("generation %d cannot be used: %s is missing from the store", to.Number, missing[0]).
 			Fixf("Roll back to another generation, or put its config and lockfile back and apply them. They are in %s.", to.Dir)
+	}
+	for rel, target := range spec.Tree {
+		if c.old.Tree[rel] != target && !to.links(p.home.Store, rel, target) {
+			return nil, to.unreadable(fmt.Errorf("its link %s is damaged", rel))
+		}
 	}
 	return p.survey(c)
 }

@@ -156,7 +156,7 @@ func (s *survey) link(path string) {
 		if ready == readyAfterSwitch {
 			kind = stepLateLink
 		}
-	case s.p.owns(path, seen, s.old.Outward), seen == seenFolder && s.unfold(path):
+	case s.p.owns(path, seen, s.old.Outward), s.p.home.unclaimed(path, owner), seen == seenFolder && s.unfold(path):
 		kind = stepLateLink
 	default:
 		s.block(path, seen)

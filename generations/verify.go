@@ -2,10 +2,8 @@ package generations
 
 import (
 	"context"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -104,8 +102,7 @@ func (p *Profile) inspect(visit func(n int, needs []store.Entry, wrong []string)
 			}
 		}
 		for rel, want := range spec.Tree {
-			have, _ := os.Readlink(g.Dir + "/" + rel)
-			if dir, ok := strings.CutSuffix(have, "/"+want); !ok || !sameFile(dir, p.home.Store.Dir()) {
+			if !g.links(p.home.Store, rel, want) {
 				wrong = append(wrong, rel)
 			}
 		}
