@@ -28,6 +28,8 @@ type Options struct {
 	Env     hosts.Env
 	// Blind judges the config alone, as for a machine that we cannot see.
 	Blind bool
+	// Remake is for putting back the store entries of a set that was judged when it was applied.
+	Remake bool
 }
 
 // Set is the enabled plugins of a config, on their way into a generation.
@@ -141,6 +143,9 @@ func (s *Set) check() error {
 	providers, errs := s.providers()
 	for _, p := range s.plugins {
 		errs = append(errs, s.checkVariables(p), s.checkCommands(p, providers))
+	}
+	if s.Remake {
+		return nil // the launchers have their folders, and an unmet need is no reason to stay damaged
 	}
 	errs = append(errs, s.checkSkillNames(), s.checkSystemCommands())
 	if !s.Blind {

@@ -21,7 +21,7 @@ import (
 func (s *Set) choose(p *plugin) error {
 	c := p.Contract
 	p.notes = slices.Clone(c.Notes)
-	errs := []error{s.chooseSkills(p, c.Skills), s.mergeSettings(p), s.checkStateDirs(p)}
+	errs := []error{s.chooseSkills(p, c.Skills), s.mergeSettings(p), s.checkStateDirs(p), s.checkWritable(p)}
 	if len(c.BuiltSkills) == 0 {
 		errs = append(errs, unmatched(p, "skills", p.Config.Skills, skillNames(c.Skills)))
 	}

@@ -132,6 +132,11 @@ func (s *Set) Needs() map[string][]Need {
 	all := map[string][]Need{}
 	for _, p := range s.plugins {
 		needs := s.variableNeeds(p)
+		for i, need := range needs {
+			if !s.works(p, need.Name) {
+				needs[i].MetBy = ""
+			}
+		}
 		for _, need := range s.commandNeeds(p) {
 			metBy := ""
 			switch provider, file := s.locate(need, providers); {

@@ -13,9 +13,9 @@ import (
 // searchPaths knows the PATHs that an agent may have: the calling shell's, and
 // the one that each host sets for itself as a service.
 type searchPaths struct {
-	shell     []string
-	services  map[string][]string // by host
-	clawdHome string
+	shell    []string
+	services map[string][]string // by host
+	ours     string              // how the target of one of our links begins
 
 	found map[string]string
 	there map[string]bool
@@ -26,8 +26,11 @@ type searchPaths struct {
 
 func newSearchPaths(s *Set) *searchPaths {
 	p := &searchPaths{
-		services: map[string][]string{}, clawdHome: s.Env.ClawdHome,
+		services: map[string][]string{}, ours: s.Env.ClawdHome + "/",
 		found: map[string]string{}, there: map[string]bool{}, watched: map[string]bool{},
+	}
+	if s.Config.Project { // the user's set is on the project's PATH, and stays there
+		p.ours = s.Env.Current + "/"
 	}
 	for _, dir := range filepath.SplitList(s.Env.Getenv("PATH")) {
 		if filepath.IsAbs(dir) {
@@ -64,7 +67,7 @@ func (p *searchPaths) find(name string) string {
 
 func (p *searchPaths) findIn(dirs []string, name string) string {
 	for _, dir := range dirs {
-		if file := dir + "/" + name; p.exists(dir) && unix.Access(file, unix.F_OK) == nil {
+		if file := dir + "/" + name; p.exists(dir) && unix.Lstat(file, new(unix.Stat_t)) == nil { // a link that dangles now is watched too
 			if p.watch(file); isExecutable(file) && !p.isOurs(file) {
 				return file
 			}
@@ -96,7 +99,7 @@ func (p *searchPaths) servicesFind(names []string) bool {
 
 func (p *searchPaths) isOurs(file string) bool {
 	target, err := os.Readlink(file)
-	return err == nil && strings.HasPrefix(target, p.clawdHome+string(filepath.Separator))
+	return err == nil && strings.HasPrefix(target, p.ours)
 }
 
 // watch records a file or folder that an answer depended on.

@@ -74,13 +74,13 @@ func (s *Set) Plan(ctx context.Context) (*Plan, error) {
 		*paths = slices.Compact(*paths)
 	}
 	if s.Config.Project {
-		ignoreInGit(&plan.Spec.Outward, filepath.Dir(s.Config.Path))
+		plan.Notes = append(plan.Notes, s.ignoreInGit(&plan.Spec.Outward)...)
 	}
 	plan.Notes = append(plan.Notes, s.pathNotes()...)
 	if ok, why := s.sandboxed(); !ok {
 		plan.Notes = append(plan.Notes, Note{Text: "builds are not sandboxed here: " + why})
 	}
-	return plan, errors.Join(append(errs, s.checkNesting(plan.Spec.Outward))...)
+	return plan, errors.Join(append(errs, s.checkNesting(plan.Spec.Outward), s.checkOwnFolders(plan.Spec.Outward))...)
 }
 
 // sandboxed answers for this run: one that builds nothing needs no sandbox.
@@ -95,7 +95,7 @@ func (s *Set) install(ctx context.Context, p *plugin) (schema.Installed, error) 
 	c, cfg := p.Contract, p.Config
 	in := schema.Installed{
 		Name: p.name, Source: SourceOf(cfg), Rev: RevOf(p.Pin), Version: c.Version, Description: c.Description, Dev: p.Dev,
-		Commands: sortedKeys(p.commands), Needs: s.declared(p),
+		Snapshot: string(p.Snapshot), Commands: sortedKeys(p.commands), Needs: s.declared(p),
 		Env: cfg.Env, Secrets: cfg.Secrets, PassEnv: cfg.PassEnv, Override: cfg.Override,
 	}
 	if p.Dev {
@@ -200,6 +200,20 @@ func (s *Set) checkNesting(out generations.Outward) error {
 		}
 	}
 	return nil
+}
+
+// checkOwnFolders refuses a link in the place of a plugin's own source, which --backup would move away.
+func (s *Set) checkOwnFolders(out generations.Outward) error {
+	var errs []error
+	for _, p := range s.plugins {
+		for _, dir := range p.Folders {
+			if _, linked := out.Links[dir]; linked {
+				errs = append(errs, p.errorf("source", "would be installed over its own source, %s", s.tilde(dir)).
+					Fixf("Keep the source in a folder that the host does not read, or set skills_dir in the host's block."))
+			}
+		}
+	}
+	return errors.Join(errs...)
 }
 
 // LeftOut returns the note about links that a plugin's skills lost, or "".

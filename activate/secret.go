@@ -48,8 +48,20 @@ func secretProblem(name, file string) (cause, fix string) {
 		return "starts or ends with a no-break or other invisible space", "Delete that character."
 	case isDotEnv(text, name):
 		return "looks like a .env file, and all of it would become the value", "Give " + name + " a file of its own."
+	case isLooseAssignment(text, name):
+		return "sets the variable with stray spaces, other letter case or a comment, which would become part of the value", "Keep only the value in the file."
 	}
 	return "", ""
+}
+
+// isLooseAssignment reports whether text sets the variable in a way that a launcher does not read.
+func isLooseAssignment(text, name string) bool {
+	key, value, _ := strings.Cut(text, "=")
+	if value = strings.TrimSpace(value); value == "" || !strings.EqualFold(strings.TrimSpace(strings.TrimPrefix(key, "export")), name) {
+		return false
+	}
+	quoted := strings.ContainsAny(value[:1], `"'`) && strings.HasSuffix(value, value[:1])
+	return strings.TrimPrefix(key, "export ") != name || !quoted && (strings.Contains(value, " #") || strings.Contains(value, "\t#"))
 }
 
 // isDotEnv reports whether text sets another variable, or sets this one among other lines.

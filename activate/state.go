@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"clawd/generations/disk"
@@ -90,7 +91,26 @@ func (s *Set) writables(p *plugin, skill schema.Skill) []writable {
 			isDir:  strings.HasSuffix(given, "/") || path.Ext(base) == "" && path.Base(rel) != ".env",
 		})
 	}
-	return all
+	return slices.DeleteFunc(slices.Clone(all), func(w writable) bool { // its folder's link covers it
+		return slices.ContainsFunc(all, func(other writable) bool { return strings.HasPrefix(w.Rel, other.Rel+"/") })
+	})
+}
+
+// checkWritable refuses a path that would not do what it seems to.
+func (s *Set) checkWritable(p *plugin) error {
+	for _, skill := range p.skills {
+		for _, w := range s.writables(p, skill) {
+			switch {
+			case strings.EqualFold(w.Rel, skillFile):
+				return p.errorf("writable", "cannot have a writable %s: no update or rollback would reach it", skillFile).
+					Fixf("Take it out of writable. To edit the skill, use a checkout as its source.")
+			case strings.Contains(w.Rel, "*"):
+				return p.errorf("writable", "has the pattern %q in writable, which takes only paths", w.Rel).
+					Fixf("Name each file, or the folder that holds them.")
+			}
+		}
+	}
+	return nil
 }
 
 // dataDir does not depend on the contract, so that no upgrade can move it.

@@ -1,6 +1,7 @@
 package activate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -29,8 +30,8 @@ type Unwired struct {
 
 func (u *Unwired) Error() string { return "needs " + strings.Join(u.Variables, ", ") }
 
-// variableNeeds lists the variables that the contract and the chosen skills require.
-func (s *Set) variableNeeds(p *plugin) []Need {
+// askers maps each variable that the contract or a chosen skill requires to those who do.
+func (s *Set) askers(p *plugin) map[string][]schema.SkillMeta {
 	askers := map[string][]schema.SkillMeta{}
 	for _, skill := range p.skills {
 		for _, name := range skill.Meta.Env {
@@ -42,6 +43,11 @@ func (s *Set) variableNeeds(p *plugin) []Need {
 			askers[name] = s.allAskers(p)
 		}
 	}
+	return askers
+}
+
+func (s *Set) variableNeeds(p *plugin) []Need {
+	askers := s.askers(p)
 	var needs []Need
 	for _, name := range sortedKeys(askers) {
 		needs = append(needs, Need{"variable", name, s.wiring(p, name, askers[name])})
@@ -210,28 +216,62 @@ func (s *Set) checkFile(p *plugin, attr, name, file string) error {
 	if cause == "" {
 		return nil
 	}
-	// A value put where its file's path belongs must not be printed.
-	if _, err := os.Lstat(file); err != nil && filepath.Dir(file) == filepath.Dir(s.Config.Path) && LooksSecret(name) {
+	if (attr == "secrets" || LooksSecret(name)) && s.mayBeValue(file) {
 		problem := p.errorf(attr, "cannot use %s: the file that it names %s", name, cause).
-			Fixf("%s takes the path of a file that holds the value, not the value.", attr)
+			Fixf("Give the path of a file that holds the value, not the value. A relative path starts at the config's folder.")
 		problem.Pos.Text = ""
 		return problem
 	}
 	return p.errorf(attr, "cannot use %s: %s %s", name, s.tilde(file), cause).Fixf("%s", fix)
 }
 
+// mayBeValue reports whether a path could be a secret that was put in its file's
+// place, and so must not be printed: nothing is there, and it is not written as paths are.
+func (s *Set) mayBeValue(file string) bool {
+	rel, inside := strings.CutPrefix(file, filepath.Dir(s.Config.Path)+"/")
+	if _, err := os.Lstat(file); err == nil || filepath.IsAbs(file) && !inside {
+		return false
+	}
+	return !slices.ContainsFunc([]string{"./" + rel, s.tilde(file), file}, func(written string) bool {
+		return inside && bytes.Contains(s.Config.Text, []byte(quote(written)))
+	})
+}
+
 func (s *Set) checkPassed(p *plugin) error {
 	var errs []error
 	for _, name := range p.Config.PassEnv {
-		value := s.Env.Getenv(name)
-		switch {
-		case s.hostsSupply(name, s.allAskers(p)):
-		case value == "":
-			errs = append(errs, p.errorf("pass_env", "takes %s from the agent, but neither the host's settings nor this shell has it", name).
-				Fixf("%s\nOr export it here, and wherever the agent is started.", s.hostLines([]string{name})))
-		case strings.HasSuffix(name, "_FILE"):
-			errs = append(errs, s.checkFile(p, "pass_env", name, value))
-		}
+		errs = append(errs, s.checkPassedOne(p, name))
 	}
 	return errors.Join(errs...)
+}
+
+func (s *Set) checkPassedOne(p *plugin, name string) error {
+	askers := s.askers(p)[name]
+	if askers == nil {
+		askers = s.allAskers(p)
+	}
+	switch value := s.Env.Getenv(name); {
+	case s.hostsSupply(name, askers):
+	case value == "":
+		return p.errorf("pass_env", "takes %s from the agent, but neither the host's settings nor this shell has it", name).
+			Fixf("%s\nOr export it here, and wherever the agent is started.", s.hostLines([]string{name}))
+	case strings.HasSuffix(name, "_FILE"):
+		return s.checkFile(p, "pass_env", name, value)
+	}
+	return nil
+}
+
+// works reports whether what a variable is wired to gives it a value.
+func (s *Set) works(p *plugin, name string) bool {
+	switch cfg := p.Config; {
+	case cfg.Secrets[name] != "":
+		return s.checkFile(p, "secrets", name, cfg.Secrets[name]) == nil
+	case cfg.Env[name] != "" && strings.HasSuffix(name, "_FILE"):
+		return s.checkFile(p, "env", name, cfg.Env[name]) == nil
+	case cfg.Env[name] != "":
+		return s.checkNotAFile(p, name) == nil
+	case slices.Contains(cfg.PassEnv, name):
+		return s.checkPassedOne(p, name) == nil
+	}
+	return true
 }

@@ -3,6 +3,8 @@ package cmd
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"strings"
 	"time"
 
@@ -107,6 +109,20 @@ func (a *app) parseDev(specs []string) (map[string]string, error) {
 	return dev, nil
 }
 
+func (a *app) checkDev(cfg *schema.Config, name, dir string) error {
+	plugin, err := findPlugin(cfg, name)
+	if err != nil {
+		return err
+	}
+	if !plugin.Enable {
+		return schema.Errorf("--dev names %s, which is disabled", name).At(plugin.PosOf("enable")).Fixf("To switch it on: clawd enable %s", name)
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return schema.Errorf("--dev names the folder %s, which does not exist", a.ui.Path(dir)).Fixf("Correct the path. A relative one starts at the working directory.")
+	}
+	return nil
+}
+
 // apply takes the config to a live generation. The plan that it returns may be partial, or nil.
 func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	began := time.Now()
@@ -163,8 +179,8 @@ var errOtherConfig = errors.New("the live plugins came from another config")
 
 // checkIntent stops a run that the user is unlikely to have meant.
 func (s *session) checkIntent(ctx context.Context, p *plan, in *inputs, opt applyOptions) error {
-	for name := range opt.Dev {
-		if _, err := findPlugin(in.cfg, name); err != nil {
+	for name, dir := range opt.Dev {
+		if err := s.checkDev(in.cfg, name, dir); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,11 +28,16 @@ func (a *app) enableCommand(on bool) *cobra.Command {
 	opt := newEditOptions(c)
 	opt.create = on
 	c.RunE = func(c *cobra.Command, names []string) error {
-		return a.editConfig(c.Context(), opt, func(cfg *schema.Config) ([]byte, error) {
+		var lost []string
+		err := a.editConfig(c.Context(), opt, func(cfg *schema.Config) ([]byte, error) {
 			text := cfg.Text
+			lost = nil
 			for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 				plugin, err := findPlugin(cfg, name)
 				if err == nil {
+					if line := plugin.AttrPos["enable"].Text; plugin.Enable != on && regexp.MustCompile(`enable\s*=[^#]*\b(os|arch)\b`).MatchString(line) {
+						lost = append(lost, name+" no longer depends on the platform. Its block had: "+strings.TrimSpace(line))
+					}
 					text, err = switchPlugin(text, plugin, on)
 				} else if on && isFirstParty(name) {
 					text, err = edit.Add(orStarter(text, false), edit.Block{Name: name}), nil
@@ -41,6 +48,13 @@ func (a *app) enableCommand(on bool) *cobra.Command {
 			}
 			return text, nil
 		})
+		if err != nil {
+			return err
+		}
+		for _, note := range lost {
+			a.ui.Notef("%s", note)
+		}
+		return nil
 	}
 	return c
 }

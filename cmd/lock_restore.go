@@ -43,6 +43,16 @@ func (a *app) lockRestore(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	plugins, err := installed(current)
+	if err != nil {
+		return err
+	}
+	for _, p := range plugins {
+		if p.Dev { // its pin has the checkout's dependencies
+			delete(live.Plugins, p.Name)
+			s.ui.Notef("%s: generation %d has it from a checkout, so its pin stays as it is.", p.Name, current.Number)
+		}
+	}
 
 	lock := &schema.Lock{Version: schema.LockVersion, Plugins: map[string]schema.Pin{}}
 	maps.Copy(lock.Plugins, in.lock.Plugins)

@@ -17,6 +17,7 @@ type planOptions struct {
 	blind  bool // to this machine: its files, its commands and its current generation
 	build  bool
 	backup bool // what is in the way may be moved
+	remake bool // only to fill the gaps in the store
 }
 
 // plan is the way from a config to a generation. Apply takes it; a dry run,
@@ -28,7 +29,7 @@ type plan struct {
 	resolved *resolve.Result
 	set      *activate.Set
 	changes  []diff.Change
-	change   *generations.Change     // nil if it is blind
+	change   *generations.Change     // nil if it is blind, or a remake
 	live     *generations.Generation // once it has been applied
 }
 
@@ -60,7 +61,7 @@ func (s *session) plan(ctx context.Context, p *plan, in *inputs, opt planOptions
 		return err
 	}
 	p.set, err = activate.Prepare(ctx, p.resolved.Plugins, activate.Options{
-		Config: in.cfg, Store: s.Store, Builder: t.builder, Blind: opt.blind,
+		Config: in.cfg, Store: s.Store, Builder: t.builder, Blind: opt.blind, Remake: opt.remake,
 		Env: s.hostEnv(opt.system, s.profile.CurrentPath()),
 	})
 	if err != nil {
@@ -78,7 +79,7 @@ func (s *session) plan(ctx context.Context, p *plan, in *inputs, opt planOptions
 		return err
 	}
 	p.changes = diff.Compare(diff.Installed(s.Store, p.was), diff.Installed(s.Store, p.Installed))
-	if opt.blind {
+	if opt.blind || opt.remake {
 		return nil
 	}
 	memo, err := t.resolver.Memo.Marshal()
@@ -92,7 +93,7 @@ func (s *session) plan(ctx context.Context, p *plan, in *inputs, opt planOptions
 
 // foreseeObstacles spares the user a long build that a file in the way would make pointless.
 func (s *session) foreseeObstacles(ctx context.Context, p *plan, opt planOptions) error {
-	if opt.blind {
+	if opt.blind || opt.remake {
 		return nil
 	}
 	early, err := p.set.Plan(ctx)

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func (opt *reviewOptions) flags(c *cobra.Command) {
 
 func (opt reviewOptions) read(changes []diff.Change) error {
 	for i := range changes {
-		if err := changes[i].ReadSkills(opt.patch); err != nil {
+		if err := errors.Join(changes[i].ReadSkills(opt.patch), changes[i].ReadSettings()); err != nil {
 			return err
 		}
 	}
@@ -41,7 +42,10 @@ func facets(c diff.Change) []facet {
 	for _, part := range []struct {
 		label string
 		names diff.Names
-	}{{"commands", c.Commands}, {"packages", c.Packages}, {"skills", c.Skills}, {"needs", c.Needs}, {"dependencies", diff.Names{Added: few(c.Modules.Added), Removed: few(c.Modules.Removed)}}} {
+	}{
+		{"commands", c.Commands}, {"packages", c.Packages}, {"skills", c.Skills}, {"needs", c.Needs}, {"variables", c.Variables}, {"settings", c.Settings},
+		{"dependencies", diff.Names{Added: few(c.Modules.Added), Removed: few(c.Modules.Removed)}},
+	} {
 		for _, f := range []facet{
 			{diff.Added, part.label, part.names.Added}, {diff.Changed, part.label, part.names.Changed}, {diff.Removed, part.label, part.names.Removed},
 		} {

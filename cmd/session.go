@@ -7,6 +7,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"time"
 
 	"clawd/build"
@@ -82,11 +84,34 @@ func (a *app) openProfile(ctx context.Context, readOnly bool) (*session, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.hold(ctx, s.guessProfile(), readOnly); err != nil {
+	if err = s.hold(ctx, s.guessProfile(), readOnly); err == nil {
+		err = s.checkNamedConfig()
+	}
+	if err != nil {
 		s.close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// checkNamedConfig keeps a slip in a project's path from meaning the user's profile.
+// A config that is gone still stands for the generations that it made.
+func (s *session) checkNamedConfig() error {
+	if s.namedConfig() == "" || s.profile.ID != generations.User {
+		return nil
+	}
+	path := s.configPath()
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	all, _ := s.profile.List() // the command reports a history that cannot be read
+	if len(all) == 0 || slices.ContainsFunc(all, func(g *generations.Generation) bool {
+		return g.ConfigPath == path || filepath.Dir(g.ConfigPath) == path
+	}) {
+		return nil
+	}
+	_, err := s.readConfig(path)
+	return err
 }
 
 func (s *session) guessProfile() string {
@@ -98,6 +123,7 @@ func (s *session) guessProfile() string {
 		if cfg, err := s.parseConfig(path, text, schema.ThisSystem()); err == nil {
 			return profileID(cfg)
 		}
+		used = used || regexp.MustCompile(`(?m)^\s*scope\s*=\s*"project"`).Match(schema.Text(text))
 	}
 	if used {
 		return project

@@ -12,6 +12,7 @@ import (
 
 	"clawd/cmd/ui"
 	"clawd/generations"
+	"clawd/generations/store"
 	"clawd/schema"
 )
 
@@ -125,7 +126,7 @@ func (s *session) repair(ctx context.Context, r *verifyReport) (err error) {
 	if r.Sound = len(left) == 0; err != nil || r.Sound {
 		return err
 	}
-	return schema.Errorf("the live generation cannot be made again as it was, because a folder or this machine has changed since").
+	return schema.Errorf("the live generation cannot be made again as it was, because it came from --rebuild, or this machine or a folder has changed since").
 		Fixf("To make a new one: clawd apply")
 }
 
@@ -146,7 +147,7 @@ func (s *session) repairProfile(ctx context.Context, id string, numbers []int) e
 	return nil
 }
 
-// remake takes a generation's own config and lockfile through the pipeline, which fills the gaps in the store.
+// remake takes a generation's own config, lockfile and snapshots through the pipeline, which fills the gaps in the store.
 func (s *session) remake(ctx context.Context, g *generations.Generation) error {
 	in := &inputs{}
 	text, err := g.ReadFile(schema.ConfigName)
@@ -159,7 +160,16 @@ func (s *session) remake(ctx context.Context, g *generations.Generation) error {
 	if in.lock, in.lockText, err = readLock(filepath.Join(g.Dir, schema.LockName)); err != nil {
 		return err
 	}
+	plugins, err := installed(g)
+	if err != nil {
+		return err
+	}
 	opt := newApplyOptions().planOptions
-	opt.backup = true // nothing is switched, so nothing is in the way
+	opt.remake, opt.Dev, opt.Snapshots = true, map[string]string{}, map[string]store.Entry{}
+	for _, p := range plugins {
+		if opt.Snapshots[p.Name] = store.Entry(p.Snapshot); p.Dev {
+			opt.Dev[p.Name] = strings.TrimPrefix(p.Source, "path:")
+		}
+	}
 	return s.plan(ctx, &plan{}, in, opt)
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Frozen bool                   // a pin that is missing, stale or left over is an error
 	Update func(name string) bool // whose pins move; nil means nobody's
 	Dev    map[string]string      // plugin → the checkout that stands in for its source
+	// Snapshots stand in for the folders of those plugins, as long as the store has them.
+	Snapshots map[string]store.Entry
 	// OnlyPins is for a run that installs nothing, so that a contract for any system will do.
 	OnlyPins bool
 	// SkipSettled neither fetches nor reads a plugin whose pin stays as it is.
@@ -49,7 +51,8 @@ type Plugin struct {
 	Contract *schema.Contract // nil if it was skipped as settled, or is disabled in a run that installs
 	Trees    []store.Entry    // all that the contract was read from
 	Dev      bool
-	Folders  []string // of a checkout: where a change would change the snapshot
+	Snapshot store.Entry // of a checkout
+	Folders  []string    // of a checkout: where a change would change the snapshot
 }
 
 // Result is a resolved config.

@@ -2,8 +2,11 @@ package resolve
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"strings"
 
+	"clawd/generations/store"
 	"clawd/resolve/contract"
 	"clawd/resolve/local"
 	"clawd/schema"
@@ -12,6 +15,9 @@ import (
 // snapshot copies a checkout into the store.
 func (j *job) snapshot(ctx context.Context, folder string) (schema.Path, error) {
 	j.Folders = []string{folder}
+	if entry := j.opt.Snapshots[j.Config.Name]; entry != "" && j.Store.Has(entry) {
+		return j.useSnapshot(entry), nil
+	}
 	shot, err := local.Snapshot(ctx, j.Store, folder, local.Options{
 		Exclude: j.private,
 		Force:   contract.Named(folder),
@@ -21,8 +27,13 @@ func (j *job) snapshot(ctx context.Context, folder string) (schema.Path, error) 
 		return "", err
 	}
 	j.Memo.keepSnapshot(shot.Fingerprint, shot.Entry)
-	j.Trees, j.Folders = append(j.Trees, shot.Entry), shot.Dirs
-	return schema.TreePath(string(shot.Entry)), nil
+	j.Folders = shot.Dirs
+	return j.useSnapshot(shot.Entry), nil
+}
+
+func (j *job) useSnapshot(entry store.Entry) schema.Path {
+	j.Snapshot, j.Trees = entry, append(j.Trees, entry)
+	return schema.TreePath(string(entry))
 }
 
 // SecretFiles lists the files that hold the secrets of any plugin in the config.
@@ -34,6 +45,11 @@ func SecretFiles(cfg *schema.Config) []string {
 		}
 		for name, value := range plugin.Env {
 			if strings.HasSuffix(name, "_FILE") {
+				files = append(files, value)
+			}
+		}
+		for _, name := range plugin.PassEnv {
+			if value := os.Getenv(name); strings.HasSuffix(name, "_FILE") && filepath.IsAbs(value) {
 				files = append(files, value)
 			}
 		}

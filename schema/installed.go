@@ -11,6 +11,8 @@ type Installed struct {
 	Version     string `json:"version,omitempty"`
 	Description string `json:"description,omitempty"`
 	Dev         bool   `json:"dev,omitempty"` // a checkout stands in for the pinned source
+	// Snapshot is the store entry that holds the copy of a folder.
+	Snapshot string `json:"snapshot,omitempty"`
 
 	// Entry is the store entry behind extensions/<Name>: plugin.json, skills/, bin/ and config/.
 	Entry    string           `json:"entry"`

@@ -4,6 +4,7 @@ package diff
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"clawd/schema"
@@ -19,7 +20,9 @@ type Plugin struct {
 	Skills    map[string]string // installed name → folder on disk; "" if it is not there
 	SkillRoot string            // the tree that links in Skills may point into; "" for each skill's own folder
 	Needs     schema.Needs
-	Modules   []string // pinned npm dependencies, as name@version
+	Modules   []string          // pinned npm dependencies, as name@version
+	Variables map[string]string // name → how it is wired
+	Settings  string            // the file that has them, if it has any
 }
 
 // Kind is what happened to a plugin.
@@ -41,17 +44,19 @@ type Names struct {
 
 // Change is how one plugin differs.
 type Change struct {
-	Name     string `json:"name"`
-	Kind     Kind   `json:"change"`
-	Source   string `json:"source"`
-	From     string `json:"from,omitempty"`
-	To       string `json:"to,omitempty"`
-	Commands Names  `json:"commands,omitzero"`
-	Packages Names  `json:"packages,omitzero"`
-	Skills   Names  `json:"skills,omitzero"`
-	Needs    Names  `json:"needs,omitzero"`
-	Modules  Names  `json:"dependencies,omitzero"`
-	Patch    string `json:"patch,omitempty"`
+	Name      string `json:"name"`
+	Kind      Kind   `json:"change"`
+	Source    string `json:"source"`
+	From      string `json:"from,omitempty"`
+	To        string `json:"to,omitempty"`
+	Commands  Names  `json:"commands,omitzero"`
+	Packages  Names  `json:"packages,omitzero"`
+	Skills    Names  `json:"skills,omitzero"`
+	Needs     Names  `json:"needs,omitzero"`
+	Modules   Names  `json:"dependencies,omitzero"`
+	Variables Names  `json:"variables,omitzero"`
+	Settings  Names  `json:"settings,omitzero"`
+	Patch     string `json:"patch,omitempty"`
 
 	Old Plugin `json:"-"`
 	New Plugin `json:"-"`
@@ -82,6 +87,7 @@ func Compare(before, after []Plugin) []Change {
 		}
 		c.Skills = names(slices.Collect(maps.Keys(c.Old.Skills)), slices.Collect(maps.Keys(c.New.Skills)))
 		c.Modules = names(c.Old.Modules, c.New.Modules)
+		c.Variables = entries(c.Old.Variables, c.New.Variables)
 		c.Needs = names(needs(c.Old.Needs), needs(c.New.Needs))
 		if len(c.New.Packages) > 0 { // what it used to bring is likely to come from the build again
 			c.Needs.Added = minus(c.Needs.Added, c.Old.Commands)
@@ -101,6 +107,18 @@ func needs(n schema.Needs) []string {
 
 func names(before, after []string) Names {
 	return Names{Added: minus(after, before), Removed: minus(before, after)}
+}
+
+// entries compares two maps, and gives only their keys: a value may be private.
+func entries[V any](before, after map[string]V) Names {
+	keys := slices.Sorted(maps.Keys(after))
+	n := names(slices.Collect(maps.Keys(before)), keys)
+	for _, key := range keys {
+		if old, had := before[key]; had && !reflect.DeepEqual(old, after[key]) {
+			n.Changed = append(n.Changed, key)
+		}
+	}
+	return n
 }
 
 func minus(a, b []string) []string {

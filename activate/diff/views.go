@@ -22,7 +22,7 @@ func Installed(st *store.Store, plugins []schema.Installed) []Plugin {
 		v := Plugin{
 			Name: in.Name, Source: in.Source, Rev: in.Rev, Commands: in.Commands, Needs: in.Needs,
 			Identity: fmt.Sprint(in.Entry, in.PassEnv, in.Override, in.Env, in.Secrets),
-			Skills:   make(map[string]string, len(in.Skills)),
+			Skills:   make(map[string]string, len(in.Skills)), Variables: wiring(in),
 		}
 		for _, skill := range in.Skills {
 			v.Skills[skill.Folder] = ""
@@ -32,10 +32,26 @@ func Installed(st *store.Store, plugins []schema.Installed) []Plugin {
 		}
 		if in.Entry == "" {
 			v.Packages = []string{in.Name}
+		} else {
+			v.Settings = filepath.Join(st.Path(store.Entry(in.Entry)), "config", "config.json")
 		}
 		views[i] = v
 	}
 	return views
+}
+
+func wiring(in schema.Installed) map[string]string {
+	all := map[string]string{}
+	for name, value := range in.Env {
+		all[name] = "env " + value
+	}
+	for name, file := range in.Secrets {
+		all[name] = "secrets " + file
+	}
+	for _, name := range in.PassEnv {
+		all[name] = "pass_env"
+	}
+	return all
 }
 
 // Pinned returns a plugin as its pin and contract describe it.
