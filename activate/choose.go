@@ -190,9 +190,9 @@ func unmatched(p *plugin, attr string, patterns schema.Globs, offered []string) 
 		}
 		err := p.errorf(attr, "has no %s that matches %q", strings.TrimSuffix(attr, "s"), pattern)
 		if near := schema.Nearest(pattern, offered); near != "" {
-			err.Fixf("Did you mean %q?", near)
+			err = err.Fixf("Did you mean %q?", near)
 		} else {
-			err.Fixf("It has: %s.", someOf(offered))
+			err = err.Fixf("It has: %s.", someOf(offered))
 		}
 		errs = append(errs, err)
 	}

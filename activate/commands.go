@@ -114,9 +114,9 @@ func (p *plugin) missingCommand(need commandNeed) *schema.Error {
 	err := p.errorf("", "needs the command %s, which is not on PATH", strings.Join(need.Commands, " or "))
 	switch {
 	case need.skill != "":
-		err.Detailf("Its skill %s requires it.", need.skill)
+		err = err.Detailf("Its skill %s requires it.", need.skill)
 	case need.MinVersion != "":
-		err.Detailf("It must be version %s or later.", need.MinVersion)
+		err = err.Detailf("It must be version %s or later.", need.MinVersion)
 	}
 	hint := need.Hint
 	if hint == "" {

@@ -126,7 +126,7 @@ func (s *Set) unwired(p *plugin, names []string) error {
 		}
 	}
 	if len(exported) > 0 {
-		err.Detailf("This shell exports %s, but the agent may not see it.", someOf(exported))
+		err = err.Detailf("This shell exports %s, but the agent may not see it.", someOf(exported))
 	}
 	if !p.runsCode() {
 		return err.Fixf("%s\nOr, if the agent's own environment has it, add to this block:\n  %s",
