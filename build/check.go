@@ -90,7 +90,7 @@ func (p *plan) checkManifest(ctx context.Context, n *node, dir string) error {
 		command, file, want, tooOld = "go", "go.mod", goVersion(dir), olderGo
 	case ph.Cargo != nil:
 		command, file, want = "rustc", "Cargo.toml", rustVersion(dir)
-	case ph.NPM != nil:
+	case ph.NPM != nil, ph.PNPM != nil:
 		command, file, want, tooOld = "node", "package.json", nodeRange(dir), outsideRange
 	}
 	if want == "" || p.waived(Need{Commands: []string{command}}) {

@@ -99,7 +99,7 @@ func (j *job) shell(ctx context.Context, stage stdenv.Stage, dir string) error {
 
 func (j *job) stateFile() string { return filepath.Join(j.work, "state.json") }
 
-// unpack runs the unpack and patch phases, and returns the source's folder.
+// unpack runs the unpack and patch phases, fetches a pnpm store if the recipe has one, and returns the source's folder.
 func (j *job) unpack(ctx context.Context) (string, error) {
 	if err := j.shell(ctx, stdenv.Source, filepath.Join(j.work, "build")); err != nil {
 		return "", err
@@ -109,7 +109,11 @@ func (j *job) unpack(ctx context.Context) (string, error) {
 	if err != nil || json.Unmarshal(data, &state) != nil {
 		return "", errors.New("its scripts ended before the source was unpacked")
 	}
-	return j.confined(state.PWD)
+	dir, err := j.confined(state.PWD)
+	if err == nil && j.n.Phases.PNPM != nil {
+		err = j.pnpmFetch(ctx, dir)
+	}
+	return dir, err
 }
 
 // confined resolves a path that a plugin chose and that clawd will use outside
@@ -155,12 +159,16 @@ func (j *job) detach(dir string, names ...string) error {
 
 // fetch runs a toolchain's own download command, which runs no code of the
 // plugin's, with the user's settings and credentials and outside the sandbox.
+// With a nil stdout, all that it prints goes to the log.
 func (j *job) fetch(ctx context.Context, dir string, env []string, stdout io.Writer, tool, command string, args ...string) error {
 	j.report("fetching dependencies of", j.n)
 	defer j.report("building", j.n)
 	var stderr bytes.Buffer
 	cmd := proc.Command(ctx, j.tool(tool).path, append(strings.Fields(command), args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, stdout, &stderr
+	if stdout == nil {
+		cmd.Stdout = &stderr
+	}
 	cmd.Env = slices.Concat(os.Environ(), env, []string{"PWD=" + dir, "GIT_TERMINAL_PROMPT=0"})
 	err, name := cmd.Run(), tool+" "+command
 	fmt.Fprint(j.log, web.Redact(stderr.String()))

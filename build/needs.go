@@ -112,6 +112,13 @@ func toolchainNeeds(n *node) []Need {
 		add("node")
 		add("npm")
 	}
+	if pnpm := n.Phases.PNPM; pnpm != nil {
+		add("node")
+		add("pnpm")
+		if pnpm.Archive {
+			add("zstd")
+		}
+	}
 	if n.env["patches"] != "" && n.env["patchPhase"] == "" {
 		add("patch")
 	}

@@ -50,7 +50,7 @@ func (j *job) npm(ctx context.Context) error {
 		return schema.Errorf("%q cannot be the name of an npm package", name)
 	}
 	j.node = j.tool("node").path
-	if j.src.isDir && b.Script == "" && !j.req.AllowScripts && !j.n.scripted() {
+	if j.src.isDir && b.Script == "" && !j.req.AllowScripts && !j.n.scripted() && j.n.Phases.PNPM == nil {
 		return j.npmInPlace(ctx, name)
 	}
 	maps.Copy(j.vars, map[string]string{
@@ -58,7 +58,7 @@ func (j *job) npm(ctx context.Context) error {
 		"_npmAllowScripts": switchValue(j.req.AllowScripts), "_npmDepsOnly": switchValue(b.DepsOnly),
 		"npm_config_cache": filepath.Join(j.work, "npm-cache"), "npm_config_offline": "true",
 		"npm_config_update_notifier": "false", "npm_config_fund": "false", "npm_config_audit": "false",
-		"npm_config_nodedir": filepath.Dir(filepath.Dir(system.Real(j.node))), // node-gyp would download the headers
+		"npm_config_nodedir": j.nodeDir(),
 	})
 	if j.req.AllowScripts {
 		// The user has approved this plugin's scripts. npm 12 would skip, and still succeed, each that package.json does not list.
@@ -77,6 +77,9 @@ func (j *job) npm(ctx context.Context) error {
 	}
 	return j.shell(ctx, stdenv.Rest, dir)
 }
+
+// nodeDir is where node-gyp finds the headers that it would otherwise download.
+func (j *job) nodeDir() string { return filepath.Dir(filepath.Dir(system.Real(j.tool("node").path))) }
 
 // switchValue is a boolean as Nix hands it to a shell.
 func switchValue(on bool) string {
@@ -121,6 +124,8 @@ func (j *job) npmInstall(ctx context.Context, dir string, dev bool) error {
 	key := j.n.Phases.NPM.Deps
 	pins := j.req.Deps[key]
 	switch {
+	case j.n.Phases.PNPM != nil && j.n.Phases.PNPM.Hook:
+		return nil // the hook installs them
 	case len(pkg.Dependencies)+len(pkg.OptionalDependencies)+len(pkg.PeerDependencies) == 0 && pkg.Workspaces == nil && (!dev || len(pkg.DevDependencies) == 0):
 		return nil
 	case key != "" && pins == nil:

@@ -61,6 +61,15 @@ func (j *job) run(ctx context.Context) error {
 		return j.cargo(ctx)
 	case ph.NPM != nil:
 		return j.npm(ctx)
+	case ph.PNPM != nil:
+		dir, err := j.unpack(ctx)
+		if err == nil {
+			err = j.checkManifest(ctx, j.n, dir)
+		}
+		if err != nil {
+			return err
+		}
+		return j.shell(ctx, stdenv.Rest, dir)
 	}
 	return j.shell(ctx, stdenv.All, filepath.Join(j.work, "build"))
 }
@@ -118,6 +127,9 @@ func (j *job) advice() []string {
 		}
 	}
 	tail := bytes.ToLower(j.log.tail)
+	if bytes.Contains(tail, []byte("err_pnpm_lockfile_config_mismatch")) {
+		lines = append(lines, "pnpm's major versions read their settings from different files. Put the one that the plugin's author uses first on your PATH.")
+	}
 	if ok, _ := Sandboxed(); ok && slices.ContainsFunc([]string{"permission denied", "eacces", "resolve host", "eai_again"}, func(sign string) bool {
 		return bytes.Contains(tail, []byte(sign))
 	}) {

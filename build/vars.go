@@ -42,6 +42,10 @@ func (j *job) setVars(ctx context.Context) error {
 		"TAR_OPTIONS": "--no-same-owner", "OSTYPE": strings.Replace(runtime.GOOS, "linux", "linux-gnu", 1),
 	}
 	for name, value := range n.env {
+		// Nix gives a build a /tmp of its own, where recipes put their tools' caches.
+		if isToolFolder(name) && strings.HasPrefix(value, "/tmp/") {
+			value = filepath.Join(j.work, value)
+		}
 		j.vars[name] = j.expand(n, value, j.alias)
 	}
 	for name := range strings.FieldsSeq(n.env["passAsFile"]) {
@@ -64,7 +68,15 @@ func (j *job) setVars(ctx context.Context) error {
 	if n.env["dontUseCmakeConfigure"] == "" && n.env["configurePhase"] == "" && j.declares(n, "cmake") {
 		j.vars["_builder"] = "cmake"
 	}
+	if n.Phases.PNPM != nil {
+		j.pnpmVars()
+	}
 	return j.setPath(ctx)
+}
+
+// isToolFolder is true for a variable such as PNPM_HOME or GOCACHE, and false for one that may be meant for the output.
+func isToolFolder(name string) bool {
+	return strings.HasSuffix(name, "_HOME") || strings.Contains(strings.ToUpper(name), "CACHE")
 }
 
 // setPath puts the recipe's own packages first, then the tools that were found for it, then the system's folders.

@@ -80,6 +80,7 @@ type Phases struct {
 	Go    *GoBuild    `json:"go,omitempty"`
 	Cargo *CargoBuild `json:"cargo,omitempty"`
 	NPM   *NPMBuild   `json:"npm,omitempty"`
+	PNPM  *PNPMBuild  `json:"pnpm,omitempty"` // goes with any of these
 	Join  []Path      `json:"join,omitempty"` // symlinkJoin's paths
 }
 
@@ -111,6 +112,15 @@ type NPMBuild struct {
 	// DepsOnly makes the output a folder with node_modules alone, for a skill.
 	DepsOnly bool `json:"depsOnly,omitempty"`
 }
+
+// PNPMBuild has the dependencies in the source's pnpm-lock.yaml fetched before the configure phase.
+type PNPMBuild struct {
+	Hook    bool `json:"hook,omitempty"`    // pnpmConfigHook installs them
+	Archive bool `json:"archive,omitempty"` // the scripts expect the store as pnpm-store.tar.zst
+}
+
+// PNPMDeps stands for the folder with the fetched pnpm store, in the Env of a PNPMBuild.
+const PNPMDeps = "/clawd/pnpm-deps"
 
 // Recipes holds the recipes of one contract.
 type Recipes map[RecipeID]Recipe

@@ -14,6 +14,7 @@ _printfTo() {
 
 runHook() {
 	if _isFunction "$1"; then "$1"; else eval "${!1}"; fi
+	if [ "$1" = postConfigure ] && [ -n "${_pnpmHook:-}" ] && [ -z "${dontPnpmConfigure:-}" ]; then pnpmConfigHook; fi
 }
 
 stripHash() {
@@ -161,6 +162,20 @@ _npmInstall() {
 	fi
 }
 
+pnpmConfigHook() {
+	local _from=$PWD _name _filters=()
+	cd "$_pnpmRoot"
+	for _name in ${pnpmWorkspaces[*]:-}; do _filters+=("--filter=$_name"); done
+	runHook prePnpmInstall
+	pnpm install --offline --frozen-lockfile --ignore-scripts "${_filters[@]}" ${pnpmInstallFlags[*]:-}
+	cd "$_from"
+}
+
+_pnpmPack() {
+	tar -cf - -C "$_pnpmDeps" . | zstd -q -1 -o "$_pnpmDeps.tar.zst"
+	mv "$_pnpmDeps.tar.zst" "$_pnpmDeps/pnpm-store.tar.zst"
+}
+
 configurePhase() {
 	runHook preConfigure
 	"_${_builder}Configure"
@@ -209,7 +224,8 @@ _genericBuild() {
 		eval "$buildCommand"
 		return
 	fi
-	if [ "$1" = rest ]; then "_${_builder}Setup"; fi
+	if [ "$1" = rest ] && _isFunction "_${_builder}Setup"; then "_${_builder}Setup"; fi
+	if [ "$1" = rest ] && [ -n "${_pnpmArchive:-}" ]; then _pnpmPack; fi
 	local _phase _phases="${prePhases:-} unpackPhase patchPhase ${preConfigurePhases:-} configurePhase ${preBuildPhases:-}
 		buildPhase ${preInstallPhases:-} installPhase ${preFixupPhases:-} fixupPhase ${postPhases:-}"
 	for _phase in ${phases:-$_phases}; do

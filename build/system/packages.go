@@ -122,7 +122,7 @@ func splitVersion(attr string) (name, version string) {
 func isOwnHook(name string) bool {
 	switch name {
 	case "makeWrapper", "makeBinaryWrapper", "makeShellWrapper", "installShellFiles", "autoPatchelfHook",
-		"npmConfigHook", "npmBuildHook", "npmInstallHook", "cargoSetupHook", "cargoBuildHook", "cargoInstallHook",
+		"npmConfigHook", "npmBuildHook", "npmInstallHook", "pnpmConfigHook", "cargoSetupHook", "cargoBuildHook", "cargoInstallHook",
 		"cargoCheckHook", "versionCheckHook", "writableTmpDirAsHomeHook", "autoSignDarwinBinariesHook",
 		"fixDarwinDylibNames", "copyDesktopItems", "cacert", "tzdata":
 		return true

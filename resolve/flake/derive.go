@@ -56,6 +56,7 @@ func (r *reader) derive(kind, system string, attrs nix.Value) (nix.Value, error)
 		phases.Join = f.paths("paths")
 	}
 	f.variables(phases.Env, own)
+	phases.PNPM = f.pnpm(phases)
 	if kind == "cargo" && f.flag("cargoPatches") {
 		phases.Env["patches"] = strings.TrimSpace(f.text("cargoPatches") + " " + phases.Env["patches"])
 	}
@@ -84,7 +85,7 @@ func (f *fields) kindByDependencies() string {
 
 // refuseUnsound stops at an attribute that changes the result in a way that a recipe cannot express.
 func (f *fields) refuseUnsound() {
-	for _, name := range []string{"pnpmDeps", "yarnOfflineCache", "offlineCache"} {
+	for _, name := range []string{"yarnOfflineCache", "offlineCache"} {
 		if _, ok := f.set.Get(name); ok {
 			f.fail(unmodelled(name).At(f.pos(name)))
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"clawd/resolve/nix"
 	"clawd/schema"
@@ -82,11 +81,7 @@ func (r *reader) spend(bytes int) error {
 
 // unmodelled refuses something that the model does not cover.
 func unmodelled(what string) *schema.Error {
-	err := &schema.Error{Summary: "clawd's model of nixpkgs does not cover " + what, Fix: useNix, Err: errUnmodelled}
-	if strings.Contains(strings.ToLower(what), "pnpm") {
-		err.Detail = "Its dependencies come as a pnpm store, which only Nix can reproduce and check."
-	}
-	return err
+	return &schema.Error{Summary: "clawd's model of nixpkgs does not cover " + what, Fix: useNix, Err: errUnmodelled}
 }
 
 // place returns pos if a person can open it, or else the call that is under way.

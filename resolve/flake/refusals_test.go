@@ -14,7 +14,7 @@ func TestBeyondTheModel(t *testing.T) {
 	for expr, want := range map[string]string{
 		`pkgs.buildZigPackage { }`:                                                        "the function pkgs.buildZigPackage",
 		`pkgs.python3Packages.requests.overridePythonAttrs { }`:                           "requests.overridePythonAttrs",
-		`pkgs.stdenv.mkDerivation { name = "a"; pnpmDeps = pkgs.pnpm.fetchDeps { }; }`:    "pnpm store",
+		`pkgs.runCommand "a" { pnpmDeps = pkgs.pnpm.fetchDeps { }; } "true"`:              "pnpm store",
 		`pkgs.runCommand "a" { outputHash = "x"; } "curl"`:                                "outputHash",
 		`pkgs.buildNpmPackage { name = "a"; npmWorkspace = "w"; }`:                        "npmWorkspace",
 		`pkgs.ffmpeg.override { withX = true; }`:                                          "pkgs.ffmpeg.override",

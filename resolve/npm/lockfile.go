@@ -150,12 +150,15 @@ func (all packages) checked(key string, e edge) (locked, error) {
 	if address != "" && !inRegistry || !validName(name) || !isVersion(pkg.Version) {
 		return pkg, unpinnable(e.name, cmp.Or(address, name+"@"+pkg.Version))
 	}
-	first, _, _ := strings.Cut(pkg.Integrity, " ")
+	return pkg, checkIntegrity(name, pkg.Version, pkg.Integrity, "Remove the lockfile and node_modules, run `npm install`, and commit the new lockfile.")
+}
+
+func checkIntegrity(name, version, integrity, fix string) error {
+	first, _, _ := strings.Cut(integrity, " ")
 	if _, err := web.ParseHash(first, "sha512"); err != nil || !strings.Contains(first, "-") {
-		return pkg, schema.Errorf("the npm dependency %s@%s %w: the lockfile has no integrity for it", name, pkg.Version, errUnpinnable).
-			Fixf("Remove the lockfile and node_modules, run `npm install`, and commit the new lockfile.")
+		return schema.Errorf("the npm dependency %s@%s %w: the lockfile has no integrity for it", name, version, errUnpinnable).Fixf("%s", fix)
 	}
-	return pkg, nil
+	return nil
 }
 
 func (all packages) inBundler(key string) bool {

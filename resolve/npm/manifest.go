@@ -119,22 +119,27 @@ func (p *project) bundles(name string) bool {
 }
 
 // readJSON reads a file that must lie inside dir.
-func readJSON(dir, name string, into any) error {
+// readText reads a file that must lie in dir.
+func readText(dir, name string) ([]byte, error) {
 	path, err := tree.Resolve(dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return schema.Errorf("the package has no %s: %w", name, os.ErrNotExist).Fixf("Add it to the plugin.")
+		return nil, schema.Errorf("the package has no %s: %w", name, os.ErrNotExist).Fixf("Add it to the plugin.")
 	}
 	if err != nil {
-		return schema.Errorf("cannot read %s: %w", name, err).Fixf("Make it a file inside the package's folder.")
+		return nil, schema.Errorf("cannot read %s: %w", name, err).Fixf("Make it a file inside the package's folder.")
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
 	data, err := schema.ReadFile(path)
+	return schema.Text(data), err
+}
+
+func readJSON(dir, name string, into any) error {
+	data, err := readText(dir, name)
 	if err != nil {
 		return err
 	}
-	data = schema.Text(data)
 	if err := json.Unmarshal(data, into); err != nil {
 		pos := schema.Pos{File: name}
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

@@ -30,10 +30,16 @@ func installed(rel ...string) (string, bool) {
 // Node returns the Node that .ci/install set up, or else the one on the PATH.
 func Node(t testing.TB) string {
 	t.Helper()
-	if path, ok := installed("bin", "node"); ok {
+	return Tool(t, "node")
+}
+
+// Tool returns a command that .ci/install provides, or else the one on PATH.
+func Tool(t testing.TB, command string) string {
+	t.Helper()
+	if path, ok := installed("bin", command); ok {
 		return path
 	}
-	return testkit.Need(t, "node")
+	return testkit.Need(t, command)
 }
 
 // Package returns the folder of the npm package "clawdbot" or "openclaw".

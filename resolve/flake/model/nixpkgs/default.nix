@@ -3,16 +3,19 @@
 args:
 let
   lib = import ./lib;
+  pnpm = import ./pkgs/build-support/node/fetch-pnpm-deps { };
   other = pkgs: name:
     let python = builtins.match "(python3[0-9]*(Full|Minimal)?)(Packages)?" name;
     in
-    if python == null then import ./machine.nix { } name
+    if builtins.match "pnpm(_[0-9_]+)?" name != null
+    then import ./machine.nix { fetchDeps = pnpm.fetchPnpmDeps; configHook = pnpm.pnpmConfigHook; } name
+    else if python == null then import ./machine.nix { } name
     else (import ./python.nix pkgs (builtins.head python)).${if lib.last python == null then "python" else "packages"};
   platform = lib.systems.elaborate (args.system or args.localSystem or builtins.currentSystem);
 
   base = pkgs: builtins.clawd.open
     (lib.genAttrs (import ./programs.nix) (other pkgs)
-    // import ./builders.nix pkgs // import ./writers.nix pkgs // import ./fetchers.nix // {
+    // import ./builders.nix pkgs // import ./writers.nix pkgs // import ./fetchers.nix // pnpm // {
       _type = "pkgs";
       inherit lib pkgs;
       inherit (platform) system;
