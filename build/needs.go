@@ -22,19 +22,27 @@ type Need struct {
 func (b *Builder) RuntimeNeeds(req Request) []Need {
 	p := b.plan(req)
 	var needs []Need
+	for _, n := range p.atRunTime(req.Want) {
+		needs = append(needs, p.ownRuntimeNeeds(n)...)
+	}
+	return p.unwaived(needs)
+}
+
+// atRunTime returns the recipes behind some paths, and all that their outputs are expected to call.
+func (p *plan) atRunTime(paths []schema.Path) []*node {
+	var nodes []*node
 	seen := map[*node]bool{}
 	var walk func(paths []schema.Path)
 	walk = func(paths []schema.Path) {
 		for _, at := range paths {
 			if n := p.nodeOf(at); n != nil && !seen[n] {
-				seen[n] = true
-				needs = append(needs, p.ownRuntimeNeeds(n)...)
+				seen[n], nodes = true, append(nodes, n)
 				walk(p.runtimePaths(n))
 			}
 		}
 	}
-	walk(req.Want)
-	return p.unwaived(needs)
+	walk(paths)
+	return nodes
 }
 
 func (p *plan) ownRuntimeNeeds(n *node) []Need {
@@ -59,6 +67,9 @@ func (n *node) packageNeeds(buildOnly bool) []Need {
 		needs = append(needs, need)
 	}
 	for _, command := range n.used {
+		if command == "python" && slices.Contains(n.pkg.Others, command) {
+			command = "python3" // which stands in for it
+		}
 		need.Commands, need.MinVersion = []string{command}, ""
 		needs = append(needs, need)
 	}

@@ -28,6 +28,7 @@ func (j *job) pnpmVars() {
 		"offline": "true", "update_notifier": "false", "verify_deps_before_run": "false",
 		"trust_lockfile": "true", "minimum_release_age": "0", // either would ask the registry
 		"store_dir": deps, "package_import_method": "clone-or-copy", "side_effects_cache": "false",
+		"extend_node_path": "false", // or commands would go on looking for modules in the build folder, which anyone can make again
 	} {
 		j.vars["npm_config_"+name], j.vars["pnpm_config_"+name] = value, value
 	}

@@ -38,6 +38,9 @@ func (b *Builder) findTool(ctx context.Context, command string) (tool, bool) {
 		return known.(tool), true
 	}
 	path, ok := b.onPath(command)
+	if !ok && command == "python" { // nixpkgs' python3 has this name too, and most systems' has not
+		path, ok = b.onPath("python3")
+	}
 	t := tool{command: command, path: path}
 	if !ok {
 		return t, false
@@ -85,7 +88,7 @@ func (j *job) gatherTools(ctx context.Context) error {
 	if ph := j.n.Phases; ph.NPM != nil && j.req.AllowScripts {
 		commands = append(commands, "python3", "make") // for node-gyp
 	}
-	for _, input := range j.n.inputs {
+	for _, input := range j.atRunTime(j.n.paths) {
 		commands = append(commands, input.commands()...)
 	}
 	for _, word := range j.n.scriptWords() {

@@ -82,8 +82,8 @@ func TestBuilders(t *testing.T) {
 			`{"name": "a", "phases": {"env": {"name": "a", "buildCommand": "cp <plugin>/main.go <b> $out"}}}`,
 		},
 		"symlinkJoin": {
-			`pkgs.symlinkJoin { name = "a"; paths = [ (pkgs.writeScriptBin "b" "") pkgs.jq ]; postBuild = "wrap"; }`,
-			`{"name": "a", "phases": {"env": {"name": "a", "buildCommand": "wrap"}, "join": ["<b>", "<jq>"]}}`,
+			`pkgs.symlinkJoin { name = "a"; paths = [ (pkgs.writeScriptBin "b" "") (pkgs.writeText "c" "") ]; postBuild = "wrap"; }`,
+			`{"name": "a", "phases": {"env": {"name": "a", "buildCommand": "wrap"}, "join": ["<b>", "<c>"]}}`,
 		},
 		"writeShellApplication": {
 			`pkgs.writeShellApplication { name = "a"; runtimeInputs = with pkgs; [ jq curl ]; runtimeEnv.A = "it's"; bashOptions = [ "errexit" ]; text = "go"; }`,

@@ -2,7 +2,9 @@ package flake
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"clawd/resolve/nix"
 	"clawd/schema"
@@ -21,12 +23,28 @@ func (f *fields) addPackage(result *Result, name string, v nix.Value) {
 	}
 	// Joining the machine's packages would install commands that hide the machine's own.
 	parts := []schema.Path{out}
-	if p := f.recipe(out).Phases; p != nil && p.Env["buildCommand"] == "" &&
-		slices.ContainsFunc(p.Join, func(part schema.Path) bool { return f.recipe(part).System != nil }) {
-		parts = p.Join
+	if recipe := f.recipe(out); recipe.Phases != nil {
+		machine := slices.DeleteFunc(slices.Clone(recipe.Phases.Join), func(part schema.Path) bool { return f.recipe(part).System == nil })
+		switch {
+		case len(machine) == 0:
+		case recipe.Phases.Env["buildCommand"] == "":
+			parts = recipe.Phases.Join
+		default:
+			parts[0] = f.recipes.Add(withoutCommandsOf(machine, recipe.Name, out))
+		}
 	}
 	result.Packages = append(result.Packages, parts...)
 	result.Version = cmp.Or(result.Version, f.recipe(out).Version)
+}
+
+// withoutCommandsOf is a view of a join, less the commands that it took from some parts and left as they were.
+// They stay in the join itself, where its wrappers look for them.
+func withoutCommandsOf(parts []schema.Path, name string, join schema.Path) schema.Recipe {
+	var script strings.Builder
+	for _, part := range parts {
+		fmt.Fprintf(&script, `for file in %s/bin/*; do link=$out/bin/${file##*/}; if [ "$link" -ef "$file" ]; then rm "$link"; fi; done`+"\n", part)
+	}
+	return schema.Recipe{Name: name, Phases: &schema.Phases{Join: []schema.Path{join}, Env: map[string]string{"buildCommand": script.String()}}}
 }
 
 // available consults meta.platforms. Nothing else in meta is evaluated, and
