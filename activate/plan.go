@@ -2,7 +2,6 @@ package activate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"os"
@@ -40,16 +39,12 @@ func (s *Set) Plan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	list, err := json.Marshal(plan.Installed)
-	if err != nil {
-		return nil, err
-	}
 	slices.Sort(s.trees)
 	plan.Spec = generations.Spec{
 		ConfigPath: s.Config.Path,
 		Tree:       map[string]string{},
 		Roots:      slices.Compact(s.trees),
-		Files:      map[string][]byte{schema.InstalledName: list, schema.ConfigName: s.Config.Text},
+		Files:      map[string][]byte{schema.InstalledName: schema.MarshalInstalled(plan.Installed), schema.ConfigName: s.Config.Text},
 		Outward:    generations.Outward{Links: map[string]string{}, Copies: map[string][]byte{}},
 	}
 	var errs []error

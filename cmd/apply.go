@@ -184,8 +184,11 @@ func (s *session) checkIntent(ctx context.Context, p *plan, in *inputs, opt appl
 			return err
 		}
 	}
-	if len(p.was) == 0 || opt.takeOver || p.current.ConfigPath == in.cfg.Path || realPath(p.current.ConfigPath) == in.cfg.Path {
+	if p.current == nil || opt.takeOver || p.current.ConfigPath == in.cfg.Path || realPath(p.current.ConfigPath) == in.cfg.Path {
 		return nil
+	}
+	if live, err := installed(p.current); err != nil || len(live) == 0 {
+		return err
 	}
 	from, to := s.ui.Path(p.current.ConfigPath), s.ui.Path(in.cfg.Path)
 	if opt.dryRun {

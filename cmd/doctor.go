@@ -171,13 +171,7 @@ func (c *checkup) checkPlugins(ctx context.Context) error {
 		return err
 	}
 	defer s.close()
-	p, err := s.look(false)
-	if err != nil {
-		return err
-	}
-	if err = s.plan(ctx, p, in, planOptions{toolOptions: toolOptions{system: schema.ThisSystem(), offline: true}}); err == nil {
-		err = p.change.Err(false)
-	}
+	p, err := s.inspect(ctx, in)
 	switch {
 	case errors.Is(err, web.ErrOffline):
 		c.add("plugins", remark, "some are not fetched, so their needs are unchecked", "Run: clawd apply")

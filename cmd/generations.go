@@ -72,16 +72,15 @@ func (a *app) generations(ctx context.Context) error {
 		a.ui.Donef("There are no generations yet. `clawd apply` makes the first.")
 	}
 	var rows [][]ui.Styled
-	var before []diff.Plugin
 	for i, g := range all {
 		summary := ""
-		if i >= len(all)-described-1 {
-			plugins, _ := installed(g) // verify reports a damaged one
-			after := diff.Installed(s.Store, plugins)
-			if i >= len(all)-described {
-				summary = summarize(diff.Compare(before, after))
+		if i >= len(all)-described {
+			var before *generations.Generation
+			if i > 0 {
+				before = all[i-1]
 			}
-			before = after
+			changes, _ := s.compare(before, g) // verify reports a damaged one
+			summary = summarize(changes)
 		}
 		number, state := ui.Plain(strconv.Itoa(g.Number)+" "), ui.Plain("")
 		if g.Number == live {

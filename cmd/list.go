@@ -94,7 +94,9 @@ func (a *app) listPlugins(ctx context.Context) ([]listed, error) {
 			return nil, err
 		}
 		if cfg == nil || p.current != nil && realPath(p.current.ConfigPath) == cfg.Path {
-			live = p.was
+			if live, err = installed(p.current); err != nil {
+				return nil, err
+			}
 		}
 	}
 

@@ -25,7 +25,6 @@ type planOptions struct {
 type plan struct {
 	*activate.Plan
 	current  *generations.Generation
-	was      []schema.Installed // the plugins of current
 	resolved *resolve.Result
 	set      *activate.Set
 	changes  []diff.Change
@@ -40,9 +39,7 @@ func (s *session) look(blind bool) (*plan, error) {
 		return p, nil
 	}
 	var err error
-	if p.current, err = s.profile.Current(); err == nil {
-		p.was, err = installed(p.current)
-	}
+	p.current, err = s.profile.Current()
 	return p, err
 }
 
@@ -78,17 +75,28 @@ func (s *session) plan(ctx context.Context, p *plan, in *inputs, opt planOptions
 	if p.Plan, err = p.set.Plan(ctx); err != nil {
 		return err
 	}
-	p.changes = diff.Compare(diff.Installed(s.Store, p.was), diff.Installed(s.Store, p.Installed))
-	if opt.blind || opt.remake {
-		return nil
+	list := p.Spec.Files[schema.InstalledName]
+	if p.changes, err = s.compareWith(p.current, list); err != nil { // the live one is damaged, which this one mends
+		p.changes, err = s.compareWith(nil, list)
 	}
-	memo, err := t.resolver.Memo.Marshal()
-	if err != nil {
+	if err != nil || opt.blind || opt.remake {
 		return err
 	}
-	p.Spec.Files[schema.LockName], p.Spec.Cache = p.resolved.Lock.Marshal(), map[string][]byte{resolve.MemoName: memo}
+	p.Spec.Files[schema.LockName], p.Spec.Cache = p.resolved.Lock.Marshal(), map[string][]byte{resolve.MemoName: t.resolver.Memo.Marshal()}
 	p.change, err = s.profile.Plan(p.Spec)
 	return err
+}
+
+// inspect plans with no network and no build, and returns all that apply would refuse.
+func (s *session) inspect(ctx context.Context, in *inputs) (*plan, error) {
+	p, err := s.look(false)
+	if err == nil {
+		err = s.plan(ctx, p, in, planOptions{toolOptions: toolOptions{system: schema.ThisSystem(), offline: true}})
+	}
+	if err == nil {
+		err = p.change.Err(false)
+	}
+	return p, err
 }
 
 // foreseeObstacles spares the user a long build that a file in the way would make pointless.

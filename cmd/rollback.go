@@ -83,19 +83,6 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 	return s.finishReport(r)
 }
 
-// compare says how two generations differ. Either may be nil.
-func (s *session) compare(from, to *generations.Generation) ([]diff.Change, error) {
-	before, err := installed(from)
-	if err != nil {
-		return nil, err
-	}
-	after, err := installed(to)
-	if err != nil {
-		return nil, err
-	}
-	return diff.Compare(diff.Installed(s.Store, before), diff.Installed(s.Store, after)), nil
-}
-
 func errNoGenerations() error {
 	return schema.Errorf("there are no generations yet").Fixf("`clawd apply` makes the first.")
 }

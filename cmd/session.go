@@ -3,7 +3,6 @@ package cmd
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -264,21 +263,4 @@ func (s *session) tools(cfg *schema.Config, opt toolOptions) (*tools, error) {
 			Hidden: resolve.SecretFiles(cfg), Progress: s.ui.Progress, Verbose: s.ui.BuildLog(),
 		}),
 	}, nil
-}
-
-// installed returns the plugins of a generation, which may be nil.
-func installed(g *generations.Generation) ([]schema.Installed, error) {
-	if g == nil {
-		return nil, nil
-	}
-	data, err := g.ReadFile(schema.InstalledName)
-	if err != nil {
-		return nil, err
-	}
-	var plugins []schema.Installed
-	if err := json.Unmarshal(data, &plugins); err != nil {
-		return nil, schema.Errorf("generation %d is damaged: %s: %w", g.Number, schema.InstalledName, err).
-			Fixf("Run `clawd rollback`, then `clawd apply`.")
-	}
-	return plugins, nil
 }

@@ -47,10 +47,6 @@ func (a *app) status(ctx context.Context) error {
 		return err
 	}
 	defer s.close()
-	p, err := s.look(false)
-	if err != nil {
-		return err
-	}
 	running := meanwhile(func() []generations.Process {
 		processes, _ := s.Processes(procs.Thorough) // it is advice
 		return processes
@@ -59,9 +55,12 @@ func (a *app) status(ctx context.Context) error {
 	stale := (&resolve.Resolver{Home: s.home}).CheckFresh(in.cfg, in.lock)
 	r.LockFresh = stale == nil
 
-	planned := s.plan(ctx, p, in, planOptions{toolOptions: toolOptions{system: schema.ThisSystem(), offline: true}})
-	if planned == nil {
-		planned = p.change.Err(false)
+	p, planned := s.inspect(ctx, in)
+	plugins, err := installed(p.current)
+	if err != nil {
+		return err
+	}
+	if p.change != nil {
 		r.UpToDate, r.Changes, r.Missing = p.change.Empty() && r.LockFresh, p.changes, p.change.Repairs
 	}
 	unfetched := 0
@@ -80,7 +79,7 @@ func (a *app) status(ctx context.Context) error {
 	live := "nothing yet"
 	if p.current != nil {
 		r.Generation, r.Processes = p.current.Number, s.oldProcesses(p.current, running())
-		live = fmt.Sprintf("generation %d, with %s", r.Generation, ui.Count(len(p.was), "plugin"))
+		live = fmt.Sprintf("generation %d, with %s", r.Generation, ui.Count(len(plugins), "plugin"))
 		if realPath(p.current.ConfigPath) != in.cfg.Path {
 			live += ", from " + s.ui.Path(p.current.ConfigPath)
 		}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"clawd/generations/disk"
 	"clawd/generations/store"
 	"clawd/schema"
@@ -120,16 +122,29 @@ func (g *Generation) write(st *store.Store, spec Spec, from *Generation, fromTre
 	if _, err := disk.MkdirAll(g.Dir, 0o755); err != nil {
 		return err
 	}
-	folders := disk.Folders{}
-	defer folders.Close()
-	for _, rel := range slices.Sorted(maps.Keys(spec.Tree)) {
-		path, target := g.Dir+"/"+rel, spec.Tree[rel]
-		if fromTree[rel] == target && folders.Hardlink(from.Dir+"/"+rel, path) == nil {
-			continue
-		}
-		if err := disk.WithParent(path, func() error { return disk.Symlink(st.Dir()+"/"+target, path) }); err != nil {
-			return err
-		}
+	byFolder := map[string][]string{}
+	for _, rel := range sortedKeys(spec.Tree) {
+		byFolder[filepath.Dir(rel)] = append(byFolder[filepath.Dir(rel)], rel)
+	}
+	var group errgroup.Group // the kernel locks a folder for each new name, so it is folders that can share the work
+	for _, rels := range byFolder {
+		group.Go(func() error {
+			folders := disk.Folders{}
+			defer folders.Close()
+			for _, rel := range rels {
+				path, target := g.Dir+"/"+rel, spec.Tree[rel]
+				if fromTree[rel] == target && folders.Hardlink(from.Dir+"/"+rel, path) == nil {
+					continue
+				}
+				if err := disk.WithParent(path, func() error { return disk.Symlink(st.Dir()+"/"+target, path) }); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	files := map[string][]byte{manifestFile: encode(spec.records())}
 	maps.Copy(files, spec.Cache)

@@ -94,9 +94,10 @@ func (j *job) checkPlatform(system schema.System) error {
 // readContract is contract.Read, remembered.
 func (j *job) readContract(ctx context.Context, dir schema.Path, opt contract.Options) (*schema.Contract, error) {
 	key := fmt.Sprint(dir, "|", opt.System, "|", opt.Rev, "|", opt.Name, "|", opt.UseNix, opt.Published, opt.SkillsOnly)
-	read, ok := j.Memo.contract(key)
-	if !ok || slices.ContainsFunc(read.Inputs, func(e store.Entry) bool { return !j.Store.Has(e) }) {
-		read = memoContract{}
+	usable := func(read memoContract) bool {
+		return !slices.ContainsFunc(read.Inputs, func(e store.Entry) bool { return !j.Store.Has(e) })
+	}
+	read, err := j.Memo.contract(key, usable, func() (read memoContract, err error) {
 		opt.Offline = j.Offline
 		opt.Options = flake.Options{Store: j.Store, System: opt.System, Fetch: func(ctx context.Context, src schema.Source) (schema.Path, error) {
 			entry, err := j.fetchInput(ctx, src)
@@ -106,12 +107,12 @@ func (j *job) readContract(ctx context.Context, dir schema.Path, opt contract.Op
 			read.Inputs = append(read.Inputs, entry)
 			return schema.TreePath(string(entry)), nil
 		}}
-		var err error
-		if read.Contract, err = contract.Read(ctx, dir, opt); err != nil {
-			return nil, err
-		}
+		read.Contract, err = contract.Read(ctx, dir, opt)
+		return read, err
+	})
+	if err != nil {
+		return nil, err
 	}
-	j.Memo.keepContract(key, read)
 	j.Trees = append(j.Trees, read.Inputs...)
 	return read.Contract, nil
 }

@@ -21,7 +21,7 @@ func (j *job) snapshot(ctx context.Context, folder string) (schema.Path, error) 
 	shot, err := local.Snapshot(ctx, j.Store, folder, local.Options{
 		Exclude: j.private,
 		Force:   contract.Named(folder),
-		Known:   j.Memo.snapshots(),
+		Known:   j.Memo.knownSnapshots(),
 	})
 	if err != nil {
 		return "", err

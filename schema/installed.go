@@ -1,5 +1,10 @@
 package schema
 
+import (
+	"bytes"
+	"encoding/json"
+)
+
 // InstalledName is the file in each generation that lists its plugins, as a JSON array of Installed.
 const InstalledName = "plugins.json"
 
@@ -37,4 +42,33 @@ type Installed struct {
 type InstalledSkill struct {
 	Folder string `json:"folder"`
 	Name   string `json:"name"` // from the frontmatter; the hosts match by it
+}
+
+// MarshalInstalled returns the JSON array with each plugin on a line of its own.
+func MarshalInstalled(plugins []Installed) []byte {
+	lines := make([][]byte, len(plugins))
+	for i, plugin := range plugins {
+		lines[i], _ = json.Marshal(plugin) // strings always encode
+	}
+	return append(append([]byte("[\n"), bytes.Join(lines, []byte(",\n"))...), "\n]\n"...)
+}
+
+// ParseInstalled reads what MarshalInstalled wrote, less the plugins that the list
+// except has too. That makes comparing two lists cost as much as their difference.
+func ParseInstalled(list, except []byte) ([]Installed, error) {
+	skip := map[string]bool{"": true}
+	for line := range bytes.Lines(except) {
+		skip[string(bytes.TrimRight(line, ",\n"))] = true
+	}
+	skip["["], skip["]"] = true, true
+	var plugins []Installed
+	for line := range bytes.Lines(list) {
+		if line = bytes.TrimRight(line, ",\n"); !skip[string(line)] {
+			plugins = append(plugins, Installed{})
+			if err := json.Unmarshal(line, &plugins[len(plugins)-1]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return plugins, nil
 }
