@@ -15,7 +15,6 @@ import (
 	"io"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/hash"
 
 	"clawd/schema"
@@ -52,7 +51,7 @@ type object struct {
 // only for a large one. The caller closes the Pack.
 func Read(ctx context.Context, r io.Reader, algorithm crypto.Hash, tempDir func() (string, error)) (*Pack, error) {
 	p := &Pack{spool: spool{tempDir: tempDir}, hash: hash.New(algorithm), objects: map[key]object{}, waiting: map[key][]delta{}}
-	err := p.read(ctx, packfile.NewScanner(r))
+	err := p.read(ctx, newScanner(r, algorithm.Size()))
 	if err == nil {
 		return p, nil
 	}
@@ -66,8 +65,8 @@ func Read(ctx context.Context, r io.Reader, algorithm crypto.Hash, tempDir func(
 // Close frees the disk space that the objects take.
 func (p *Pack) Close() { p.spool.close() }
 
-func (p *Pack) read(ctx context.Context, scanner *packfile.Scanner) error {
-	_, count, err := scanner.Header()
+func (p *Pack) read(ctx context.Context, scanner *scanner) error {
+	count, err := scanner.count()
 	if err != nil {
 		return err
 	}
@@ -75,25 +74,18 @@ func (p *Pack) read(ctx context.Context, scanner *packfile.Scanner) error {
 		return tooMany()
 	}
 	for range count {
-		header, err := scanner.NextObjectHeader()
+		h, err := scanner.next()
 		if err != nil {
 			return err
 		}
-		inflate := func(w io.Writer) error {
-			_, _, err := scanner.NextObject(w)
-			return err
-		}
-		o, id, err := p.store(header.Type, header.Length, inflate)
+		o, id, err := p.store(h.kind, h.size, func(w io.Writer) error { return scanner.inflate(w, h.size) })
 		if err != nil {
 			return err
 		}
-		switch header.Type {
-		case plumbing.OFSDeltaObject:
-			err = p.addDelta(ctx, delta{o, header.Offset, key{position: header.OffsetReference}})
-		case plumbing.REFDeltaObject:
-			err = p.addDelta(ctx, delta{o, header.Offset, key{id: string(header.Reference[:])}})
-		default:
-			err = p.resolve(ctx, p.add(o, id, header.Offset))
+		if h.kind.IsDelta() {
+			err = p.addDelta(ctx, delta{o, h.position, h.base})
+		} else {
+			err = p.resolve(ctx, p.add(o, id, h.position))
 		}
 		if err != nil {
 			return err
