@@ -3,6 +3,8 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,11 +20,12 @@ import (
 
 // pnpmVars keep the sandboxed pnpm to its own version and to the store that was fetched.
 // pnpm 11 changed the prefix of its variables.
-func (j *job) pnpmVars() {
+func (j *job) pnpmVars() error {
 	b, deps := j.n.Phases.PNPM, filepath.Join(j.work, "pnpm-deps")
 	for name, value := range j.vars {
 		j.vars[name] = strings.ReplaceAll(value, schema.PNPMDeps, deps)
 	}
+	var rc strings.Builder
 	for name, value := range map[string]string{
 		"manage_package_manager_versions": "false", "package_manager_strict": "false", "pm_on_fail": "ignore",
 		"offline": "true", "update_notifier": "false", "verify_deps_before_run": "false",
@@ -31,6 +34,7 @@ func (j *job) pnpmVars() {
 		"extend_node_path": "false", // or commands would go on looking for modules in the build folder, which anyone can make again
 	} {
 		j.vars["npm_config_"+name], j.vars["pnpm_config_"+name] = value, value
+		fmt.Fprintf(&rc, "%s=%s\n", strings.ReplaceAll(name, "_", "-"), value)
 	}
 	maps.Copy(j.vars, map[string]string{
 		"_pnpmDeps": deps, "_pnpmHook": switchValue(b.Hook), "_pnpmArchive": switchValue(b.Archive), "npm_config_nodedir": j.nodeDir(),
@@ -42,6 +46,10 @@ func (j *job) pnpmVars() {
 		j.read = append(j.read, cache)
 		maps.Copy(j.vars, map[string]string{"COREPACK_HOME": cache, "COREPACK_ENABLE_PROJECT_SPEC": "0", "COREPACK_DEFAULT_TO_LATEST": "0"})
 	}
+	// pnpm 10 drops a variable that is false before it runs a script, which may call pnpm again.
+	config := filepath.Join(j.vars["HOME"], ".config")
+	j.vars["XDG_CONFIG_HOME"] = config
+	return errors.Join(os.MkdirAll(filepath.Join(config, "pnpm"), 0o755), os.WriteFile(filepath.Join(config, "pnpm", "rc"), []byte(rc.String()), 0o644))
 }
 
 // pnpmFetch gives the build a pnpm store with what the source's lockfile pins.

@@ -69,7 +69,9 @@ func (j *job) setVars(ctx context.Context) error {
 		j.vars["_builder"] = "cmake"
 	}
 	if n.Phases.PNPM != nil {
-		j.pnpmVars()
+		if err := j.pnpmVars(); err != nil {
+			return err
+		}
 	}
 	return j.setPath(ctx)
 }

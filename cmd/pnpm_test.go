@@ -57,7 +57,7 @@ func TestPNPM(t *testing.T) {
 		}
 	}
 
-	const fields = `"scripts": {"build": "compiler"}, "dependencies": {"@acme/lib": "^1", "own": "workspace:*"},
+	const fields = `"scripts": {"build": "pnpm run compile", "compile": "compiler"}, "dependencies": {"@acme/lib": "^1", "own": "workspace:*"},
 		"optionalDependencies": {"here": "*", "foreign": "*"}, "devDependencies": {"compiler": "*"}`
 	dir, files := u.Path("tool"), npmtest.Package("tool", "1.0.0", fields)
 	for name, content := range npmtest.Package("own", "1.0.0", "") {
