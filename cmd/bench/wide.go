@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"clawd/cmd/ui"
 )
 
 // shape is an input of the wide table. change makes a new version of one plugin in it.
@@ -23,7 +25,7 @@ func (b *bench) shapes() []shape {
 		}
 	}
 	for _, n := range []int{1, 10, 100, 1000} {
-		shapes = append(shapes, shape{fmt.Sprint(n, " plugins"), repos("tool", n, pluginFiles)})
+		shapes = append(shapes, shape{ui.Count(n, "plugin"), repos("tool", n, pluginFiles)})
 	}
 	for _, n := range []int{10, 100} {
 		shapes = append(shapes, shape{fmt.Sprint(n, " flake plugins"), repos("flake", n, flakeFiles)})
