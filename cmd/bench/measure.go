@@ -75,7 +75,7 @@ func medians(runs int, jobs ...func() sample) []sample {
 }
 
 // settle writes out what the set-up left dirty, which would otherwise be charged to whoever syncs next.
-func settle() { syscall.Sync() } //nolint:errcheck // it returns an error only on some systems
+func settle() { syscall.Sync() }
 
 func ms(d time.Duration) string {
 	if d.Abs() < 100*time.Millisecond {

@@ -100,9 +100,9 @@ func TestNamesThatTheFileSystemMergesAreRefused(t *testing.T) {
 func TestCopyFollowsOnlyLinksThatStayInside(t *testing.T) {
 	root, w := t.TempDir(), NewWriter(t.TempDir())
 	testkit.Write(t, root, map[string]string{
-		"shared/run": "#!x", "skill/SKILL.md": "old", "skill/skip/x": "x", "skill/.git/HEAD": "x",
-		"skill/lib": "-> ../shared", "skill/abs": "-> " + root + "/shared/run",
-		"skill/dangling": "-> nothing", "skill/loop": "-> loop", "skill/out": "-> ../..", "skill/self": "-> .", "shared/back": "-> ../skill",
+		"common/run": "#!x", "skill/SKILL.md": "old", "skill/skip/x": "x", "skill/.git/HEAD": "x",
+		"skill/lib": "-> ../common", "skill/abs": "-> " + root + "/common/run",
+		"skill/dangling": "-> nothing", "skill/loop": "-> loop", "skill/out": "-> ../..", "skill/self": "-> .", "common/back": "-> ../skill",
 	})
 	leftOut, err := w.Copy("to", root, "skill", CopyOptions{
 		Follow: true, Skip: func(rel string) bool { return rel == "skip" }, Replace: map[string][]byte{"SKILL.md": []byte("new")},
