@@ -79,7 +79,6 @@ func (s *Store) fill(ctx context.Context, e Entry, fill func(dir string) (Info, 
 		_ = s.remove(e) // or the next filler does
 		return Info{}, err
 	}
-	s.filled.Store(e, info)
 	return info, nil
 }
 
@@ -88,7 +87,6 @@ func (s *Store) fill(ctx context.Context, e Entry, fill func(dir string) (Info, 
 func (s *Store) remove(entries ...Entry) error {
 	marked := false
 	for _, e := range entries {
-		s.filled.Delete(e)
 		if !disk.Exists(s.markerPath(e)) {
 			continue
 		}

@@ -108,9 +108,6 @@ func (s *Store) validLocked(e Entry) (Info, bool) {
 
 // Info describes a valid entry. For any other, the error wraps fs.ErrNotExist.
 func (s *Store) Info(e Entry) (Info, error) {
-	if info, ok := s.filled.Load(e); ok {
-		return info.(Info), nil
-	}
 	m, ok := s.present(e)
 	if ok && !s.believed(m) {
 		unlock, err := s.Lock(context.Background(), string(e))

@@ -34,7 +34,6 @@ type Store struct {
 	boot   func() string
 	synced sync.Map // boot → int64
 	dirty  atomic.Bool
-	filled sync.Map // Entry → Info, for those that this run wrote
 }
 
 // Entry is the name of a folder in the store: "<32 hex digits>-<name>".
