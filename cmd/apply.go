@@ -155,7 +155,7 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 		return p, s.reportDryRun(p, edits)
 	}
 	// A run with nothing to do writes nothing, not even a stamp.
-	stamp := (!p.change.Empty() || p.change.StaleCache || len(edits) > 0) && p.stampable(began)
+	stamp := (!p.change.Empty() || p.change.StaleCache || p.refilled || len(edits) > 0) && p.stampable(began)
 	running := meanwhile(func() []generations.Process { return s.running(p.changes) })
 	replace := p.current != nil && p.current.Number == opt.replace
 	result, err := s.switchTo(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace})

@@ -29,6 +29,7 @@ type plan struct {
 	set      *activate.Set
 	changes  []diff.Change
 	change   *generations.Change     // nil if it is blind, or a remake
+	refilled bool                    // the store gained entries
 	live     *generations.Generation // once it has been applied
 }
 
@@ -83,6 +84,7 @@ func (s *session) plan(ctx context.Context, p *plan, in *inputs, opt planOptions
 		return err
 	}
 	p.Spec.Files[schema.LockName], p.Spec.Cache = p.resolved.Lock.Marshal(), map[string][]byte{resolve.MemoName: t.resolver.Memo.Marshal()}
+	p.refilled = s.Store.Dirty()
 	p.change, err = s.profile.Plan(p.Spec)
 	return err
 }

@@ -33,16 +33,19 @@ func (a *app) reportSettled(live *generations.Generation) error {
 }
 
 func (s *session) reportApplied(p *plan, result *generations.Result, running []generations.Process) error {
-	if p.change.Empty() {
+	if p.change.Empty() && !p.refilled {
 		return s.reportSettled(result.Generation)
 	}
 	r := switchReport{
 		Generation: result.Generation.Number, Changed: true, Changes: p.changes,
 		Repaired: p.change.Repairs, BackedUp: result.BackedUp,
 	}
-	if !p.change.NewGeneration {
+	switch {
+	case p.change.Empty():
+		s.ui.Donef("Put back what the store had lost of generation %d.", r.Generation)
+	case !p.change.NewGeneration:
 		s.ui.Donef("Put back %s of generation %d.", ui.Count(len(r.Repaired), "missing link"), r.Generation)
-	} else {
+	default:
 		r.Notes, r.Processes = s.notes(p), s.oldProcesses(result.Generation, running)
 		s.printChanges(p.changes)
 		undo := ""
