@@ -5,13 +5,16 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"clawd/activate/diff"
 	"clawd/generations"
+	"clawd/generations/procs"
 	"clawd/schema"
 )
 
@@ -156,7 +159,10 @@ func (a *app) apply(ctx context.Context, opt applyOptions) (*plan, error) {
 	}
 	// A run with nothing to do writes nothing, not even a stamp.
 	stamp := (!p.change.Empty() || p.change.StaleCache || p.refilled || len(edits) > 0) && p.stampable(began)
-	running := meanwhile(func() []generations.Process { return s.running(p.changes) })
+	running := func() []generations.Process { return nil }
+	if slices.ContainsFunc(p.changes, func(c diff.Change) bool { return c.Kind != diff.Added }) {
+		running = s.running(procs.Glance)
+	}
 	replace := p.current != nil && p.current.Number == opt.replace
 	result, err := s.switchTo(ctx, p.change, generations.SwitchOptions{Backup: opt.backup, Edits: edits, Replace: replace})
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"clawd/activate/diff"
 	"clawd/generations"
 	"clawd/generations/procs"
 	"clawd/generations/store"
@@ -25,13 +24,12 @@ func meanwhile[T any](fn func() T) func() T {
 	return result
 }
 
-// running returns the processes that these changes could leave behind. It is advice, so what cannot be read is passed over.
-func (s *session) running(changes []diff.Change) []generations.Process {
-	if !slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Kind != diff.Added }) {
-		return nil
-	}
-	processes, _ := s.Processes(procs.Glance)
-	return processes
+// running starts to look for the processes that use the store. It is advice, so what cannot be read is passed over.
+func (s *session) running(depth procs.Depth) func() []generations.Process {
+	return meanwhile(func() []generations.Process {
+		processes, _ := s.Processes(depth)
+		return processes
+	})
 }
 
 // oldProcesses picks those that use what no live generation has.

@@ -10,6 +10,7 @@ import (
 	"clawd/activate/diff"
 	"clawd/cmd/ui"
 	"clawd/generations"
+	"clawd/generations/procs"
 	"clawd/schema"
 )
 
@@ -40,6 +41,7 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 	}
 	defer s.close()
 
+	running := s.running(procs.Glance)
 	var target *generations.Generation
 	if len(args) == 1 {
 		target, err = s.generation(args[0])
@@ -54,7 +56,6 @@ func (a *app) rollback(ctx context.Context, args []string, backup bool) error {
 		changes, _ := s.compare(current, target) // a damaged generation is a reason to roll back
 		return orEmpty(changes)
 	})
-	running := meanwhile(func() []generations.Process { return s.running(changes()) })
 	change, err := s.profile.PlanRollback(target)
 	if err == nil {
 		err = change.Err(backup)

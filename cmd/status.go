@@ -10,7 +10,6 @@ import (
 
 	"clawd/activate/diff"
 	"clawd/cmd/ui"
-	"clawd/generations"
 	"clawd/generations/procs"
 	"clawd/resolve"
 	"clawd/resolve/web"
@@ -47,10 +46,7 @@ func (a *app) status(ctx context.Context) error {
 		return err
 	}
 	defer s.close()
-	running := meanwhile(func() []generations.Process {
-		processes, _ := s.Processes(procs.Thorough) // it is advice
-		return processes
-	})
+	running := s.running(procs.Thorough)
 	r := statusReport{Config: in.cfg.Path}
 	stale := (&resolve.Resolver{Home: s.home}).CheckFresh(in.cfg, in.lock)
 	r.LockFresh = stale == nil

@@ -21,9 +21,10 @@ func arguments(pid int) []string {
 func List(depth Depth) ([]Process, error) {
 	names, err := disk.List("/proc")
 	var all []Process
+	self := os.Getpid()
 	for _, name := range names {
 		pid, err := strconv.Atoi(name)
-		if err != nil || pid == os.Getpid() {
+		if err != nil || pid == self {
 			continue
 		}
 		dir := "/proc/" + name
