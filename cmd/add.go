@@ -149,7 +149,7 @@ func (a *app) ownName(ctx context.Context, plugin schema.PluginConfig, block edi
 		return "", err
 	}
 	defer s.close()
-	plugin.Secrets = map[string]string{} // for the snapshot to leave out
+	plugin.Secrets, plugin.PassEnv = map[string]string{}, block.PassEnv // for the snapshot to leave out
 	for name, file := range maps.All(block.Secrets) {
 		plugin.Secrets[name] = a.fromConfig(file)
 	}

@@ -74,17 +74,18 @@ any that add takes, and the current folder by default. None of its code is run.`
 func (s *session) peek(ctx context.Context, plugin schema.PluginConfig, system schema.System, offline bool) (*resolve.Plugin, *tools, error) {
 	defer s.ui.EndProgress()
 	alone := &schema.Config{Plugins: []schema.PluginConfig{plugin}}
-	if cfg, err := s.loadConfig(); err == nil {
-		alone.Path, alone.Mirrors = cfg.Path, cfg.Mirrors
-		for _, other := range cfg.Plugins { // their secret files stay out of a snapshot
-			alone.Plugins = append(alone.Plugins, schema.PluginConfig{Source: schema.Source{Path: "/"}, Env: other.Env, Secrets: other.Secrets})
-		}
+	opt := resolve.Options{SkipDeps: true}
+	switch cfg, err := s.loadConfig(); {
+	case err == nil:
+		alone.Path, alone.Mirrors, opt.Private = cfg.Path, cfg.Mirrors, resolve.SecretFiles(cfg)
+	case plugin.Source.Kind == schema.PathSource && !errors.Is(err, errNoConfig):
+		return nil, nil, err // only the config can say which of the folder's files are secret
 	}
 	t, err := s.tools(alone, toolOptions{system: system, offline: offline})
 	if err != nil {
 		return nil, nil, err
 	}
-	resolved, err := t.resolver.Resolve(ctx, alone, &schema.Lock{}, resolve.Options{SkipDeps: true})
+	resolved, err := t.resolver.Resolve(ctx, alone, &schema.Lock{}, opt)
 	return resolved.Plugins[0], t, err
 }
 

@@ -42,6 +42,8 @@ type Options struct {
 	SkipSettled bool
 	// SkipDeps pins no npm dependencies, for a caller that only wants the contract.
 	SkipDeps bool
+	// Private are files that no snapshot may hold, besides those that the config names.
+	Private []string
 }
 
 // Plugin is a plugin whose source is in the store.
@@ -72,7 +74,7 @@ func (r *Resolver) Resolve(ctx context.Context, cfg *schema.Config, lock *schema
 			return result, err
 		}
 	}
-	private := privateFiles(cfg)
+	private := append(privateFiles(cfg), opt.Private...)
 	jobs := make([]*job, len(cfg.Plugins))
 	for i := range cfg.Plugins {
 		jobs[i] = &job{Resolver: r, Plugin: Plugin{Config: &cfg.Plugins[i]}, opt: opt, private: private}

@@ -60,8 +60,9 @@ func SecretFiles(cfg *schema.Config) []string {
 // privateFiles lists what no snapshot may hold. The config has other plugins'
 // values, and with the lockfile in it a snapshot would change each time it was pinned.
 func privateFiles(cfg *schema.Config) []string {
-	if cfg.Path == "" {
-		return nil
+	files := SecretFiles(cfg)
+	if cfg.Path != "" {
+		files = append(files, cfg.Path, LockPath(cfg.Path))
 	}
-	return append(SecretFiles(cfg), cfg.Path, LockPath(cfg.Path))
+	return files
 }
