@@ -91,7 +91,7 @@ func (p Pin) badField() string {
 	switch {
 	case err != nil:
 		return "source"
-	case (git || p.Rev != "") && !isRev(p.Rev):
+	case (git || p.Rev != "") && !IsRev(p.Rev):
 		return "rev"
 	case (git || p.Hash != "") && !isSRI(p.Hash, "sha256"):
 		return "hash"

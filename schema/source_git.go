@@ -155,7 +155,7 @@ func (s *Source) parsePage(host string, parts []string) (string, error) {
 			place = place[:len(place)-1]
 		}
 		switch {
-		case len(place) == 1 || isRev(strings.ToLower(place[0])):
+		case len(place) == 1 || IsRev(strings.ToLower(place[0])):
 			s.Ref, s.Dir = place[0], strings.Join(place[1:], "/")
 		default:
 			s.RefAndDir = strings.Join(place, "/")
@@ -167,7 +167,7 @@ func (s *Source) parsePage(host string, parts []string) (string, error) {
 }
 
 func (s *Source) parseQuery(query, scheme string) error {
-	if rev := strings.ToLower(s.Ref); isRev(rev) {
+	if rev := strings.ToLower(s.Ref); IsRev(rev) {
 		s.Ref, s.Rev = "", rev
 	}
 	fields := map[string]*string{"ref": &s.Ref, "rev": &s.Rev, "dir": &s.Dir, "narHash": &s.NarHash}
@@ -193,7 +193,7 @@ func (s *Source) parseQuery(query, scheme string) error {
 
 func (s *Source) checkGit() error {
 	s.Rev = strings.ToLower(s.Rev)
-	if rev := strings.ToLower(s.Ref); isRev(rev) && (s.Rev == "" || s.Rev == rev) {
+	if rev := strings.ToLower(s.Ref); IsRev(rev) && (s.Rev == "" || s.Rev == rev) {
 		s.Ref, s.Rev = "", rev
 	}
 	dir, local := LocalPath(cmp.Or(s.Dir, "."))
@@ -203,7 +203,7 @@ func (s *Source) checkGit() error {
 		return Errorf("%q is not a valid branch or tag", s.Ref).Fixf("Give its name as git shows it.")
 	case s.RefAndDir != "" && (!ok || place != s.RefAndDir || !isRef(refStart)):
 		return Errorf("%q is not a branch or tag and a folder in it", s.RefAndDir).Fixf("Copy the folder's address again.")
-	case s.Rev != "" && !isRev(s.Rev):
+	case s.Rev != "" && !IsRev(s.Rev):
 		return Errorf("%q is not a full commit hash", s.Rev).Fixf("Give all 40 digits, or use ?ref= for a branch or tag.")
 	case !local:
 		return Errorf("folder %q is not inside the repository", s.Dir).Fixf("Give a path relative to the repository's root.")
@@ -216,7 +216,8 @@ func (s *Source) checkGit() error {
 	return nil
 }
 
-func isRev(s string) bool { return (len(s) == 40 || len(s) == 64) && only(s, digits+"abcdef") }
+// IsRev reports whether s is a full commit id, SHA-1 or SHA-256, in lower case.
+func IsRev(s string) bool { return (len(s) == 40 || len(s) == 64) && only(s, digits+"abcdef") }
 
 // isRef follows git check-ref-format, and also refuses what git could take for an option or a forced refspec.
 func isRef(ref string) bool {

@@ -68,15 +68,11 @@ func (r *reader) checkout(url string, args nix.Value) (nix.Value, error) {
 		return nil, f.err
 	case !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "http://"):
 		return nil, unmodelled("the address " + web.Redact(url)).At(f.anyPos())
-	case c.Rev == "" || c.Hash == "" && !isCommit(c.Rev):
+	case c.Rev == "" || c.Hash == "" && !schema.IsRev(c.Rev):
 		return nil, schema.Errorf("the checkout of %s is not pinned", web.Redact(url)).At(f.anyPos()).
 			Fixf("Give it a rev and a hash.")
 	}
 	return string(r.recipes.Add(schema.Recipe{Name: name, Checkout: c})), nil
-}
-
-func isCommit(rev string) bool {
-	return (len(rev) == 40 || len(rev) == 64) && strings.Trim(rev, "0123456789abcdef") == ""
 }
 
 // textFile is writeTextFile.

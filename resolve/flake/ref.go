@@ -58,7 +58,7 @@ func parseRef(text string) ref {
 	default:
 		r = ref{Type: "tarball", URL: strings.TrimPrefix(base, "tarball+")}
 	}
-	if isCommit(r.Ref) {
+	if schema.IsRev(r.Ref) {
 		r.Ref, r.Rev = "", r.Ref
 	}
 	// A narHash is base64, where + is not a space. A pair that cannot be read pins nothing.

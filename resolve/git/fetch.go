@@ -18,7 +18,7 @@ func Entry(rev string) store.Entry { return store.Name("source", "git", rev) }
 // Fetch brings the tree of commit rev into the store, unless it is there. ref
 // says where to look first on a server that hands out only the tips of its branches.
 func (c *Client) Fetch(ctx context.Context, url, rev, ref string) (store.Entry, store.Info, error) {
-	if !isCommitID(rev) {
+	if !schema.IsRev(rev) {
 		return "", store.Info{}, notACommitID(rev)
 	}
 	entry := Entry(rev)

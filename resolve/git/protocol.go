@@ -70,7 +70,7 @@ func appendRef(refs []ref, line string) ([]ref, error) {
 			r.commit = commit
 		}
 	}
-	if !isCommitID(r.commit) || !isCommitID(r.tip) {
+	if !schema.IsRev(r.commit) || !schema.IsRev(r.tip) {
 		return nil, errNotGit
 	}
 	tag, peeled := strings.CutSuffix(r.name, "^{}")
@@ -82,10 +82,6 @@ func appendRef(refs []ref, line string) ([]ref, error) {
 	}
 	return refs, nil
 }
-
-func isHex(s string) bool { return strings.Trim(s, "0123456789abcdef") == "" }
-
-func isCommitID(s string) bool { return (len(s) == 40 || len(s) == 64) && isHex(s) }
 
 func (g *greeting) offers(capability string) bool { return slices.Contains(g.capabilities, capability) }
 

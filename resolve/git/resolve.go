@@ -18,14 +18,14 @@ type Resolved struct {
 // Resolve pins a source to a commit. One that names its commit needs no request.
 func (c *Client) Resolve(ctx context.Context, src schema.Source) (Resolved, error) {
 	got := Resolved{Rev: strings.ToLower(src.Rev), Ref: src.Ref, Dir: src.Dir}
-	if got.Rev == "" && isCommitID(strings.ToLower(src.Ref)) {
+	if got.Rev == "" && schema.IsRev(strings.ToLower(src.Ref)) {
 		got.Rev = strings.ToLower(src.Ref)
 	}
-	if first, rest, _ := strings.Cut(src.RefAndDir, "/"); isCommitID(strings.ToLower(first)) {
+	if first, rest, _ := strings.Cut(src.RefAndDir, "/"); schema.IsRev(strings.ToLower(first)) {
 		return Resolved{Rev: cmp.Or(got.Rev, strings.ToLower(first)), Dir: path.Join(rest, src.Dir)}, nil
 	}
 	switch {
-	case got.Rev != "" && !isCommitID(got.Rev):
+	case got.Rev != "" && !schema.IsRev(got.Rev):
 		return Resolved{}, notACommitID(src.Rev)
 	case got.Rev != "" && src.RefAndDir == "":
 		return got, nil
@@ -130,7 +130,7 @@ func (r *remote) unknownRef(ctx context.Context, names []string) error {
 	if len(names) > 1 {
 		problem = schema.Errorf("%s has no branch or tag that %q starts with", r.name, names[0])
 	}
-	if id := strings.ToLower(shortest); len(id) >= 7 && isHex(id) {
+	if id := strings.ToLower(shortest); len(id) >= 7 && strings.Trim(id, "0123456789abcdef") == "" {
 		if i := slices.IndexFunc(refs, func(r ref) bool { return strings.HasPrefix(r.commit, id) }); i >= 0 {
 			return problem.Fixf("A commit needs its full id: ?rev=%s", refs[i].commit)
 		}
