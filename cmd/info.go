@@ -13,7 +13,6 @@ import (
 	"clawd/cmd/ui"
 	"clawd/resolve"
 	"clawd/schema"
-	"clawd/schema/catalog"
 )
 
 type infoReport struct {
@@ -45,7 +44,7 @@ func (a *app) info(ctx context.Context, name string) error {
 		return err
 	}
 	at := slices.IndexFunc(plugins, func(p listed) bool { return p.Name == name })
-	if _, err := catalog.Find(name); at < 0 && err == nil {
+	if at < 0 && isFirstParty(name) {
 		return a.check(ctx, name, schema.ThisSystem())
 	}
 	s, in, err := a.begin(ctx, beginOptions{system: schema.ThisSystem(), readOnly: true})

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -41,7 +40,7 @@ func (a *app) parsePluginArg(arg string) (schema.PluginConfig, error) {
 	if _, err := os.Stat(src.Path); src.Kind == schema.PathSource && errors.Is(err, fs.ErrNotExist) {
 		return plugin, schema.Errorf("the folder %s does not exist", a.ui.Path(src.Path)).Fixf("Correct the path, or start a plugin with `clawd new <name>`.")
 	}
-	plugin.Name = path.Base(path.Join("/", strings.TrimSuffix(strings.ReplaceAll(src.URL, ":", "/"), ".git"), src.Dir, src.Path, src.Package))
+	plugin.Name = src.Name()
 	return plugin, nil
 }
 

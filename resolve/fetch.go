@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"clawd/generations/store"
 	"clawd/resolve/git"
@@ -40,7 +39,7 @@ func (j *job) fetch(ctx context.Context, all bool) (trees, error) {
 		}
 		j.Trees = append(j.Trees, entry)
 		t.main = schema.TreePath(string(entry)).Join(src.Dir)
-		t.name = path.Base(path.Join(strings.TrimSuffix(strings.ReplaceAll(src.URL, ":", "/"), ".git"), src.Dir))
+		t.name = src.Name()
 	}
 	if pkg := j.Pin.NPM; pkg != nil && (all || usesNPM(j.Pin, j.System)) {
 		if !j.Store.Has(npm.Entry(*pkg)) {

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"strings"
 )
@@ -103,6 +104,12 @@ func isWord(s string) bool {
 
 // Same reports whether two references mean the same thing, so that a pin of one holds for the other.
 func (s Source) Same(other Source) bool { return s.identity() == other.identity() }
+
+// Name returns the last part of a source's place, which names a plugin that gives itself no name.
+func (s Source) Name() string {
+	repo := strings.TrimSuffix(strings.ReplaceAll(s.URL, ":", "/"), ".git")
+	return path.Base(path.Join("/", repo, s.Dir, s.Path, s.Package))
+}
 
 func (s Source) identity() Source {
 	s.Raw = ""
