@@ -124,9 +124,6 @@ func (b *bundle) store(ctx context.Context, st *store.Store) (store.Entry, error
 		return "", err
 	}
 	entry := store.Name(b.Manifest.Name, bundleFormat, string(key))
-	if st.Has(entry) {
-		return entry, nil
-	}
 	_, err = st.Write(ctx, entry, func(w *tree.Writer) (store.Info, error) {
 		return store.Info{Refs: b.Refs}, b.write(st, w)
 	})

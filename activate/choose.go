@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"clawd/build"
+	"clawd/build/system"
 	"clawd/resolve"
 	"clawd/resolve/contract"
 	"clawd/schema"
@@ -100,13 +101,10 @@ func (s *Set) build(ctx context.Context, p *plugin) error {
 		return resolve.Blame(p.Config, "source", err)
 	}
 	p.outputs, p.pending = outputs, nil
-	if p.outputs == nil {
-		p.outputs = map[schema.Path]build.Output{}
-	}
 
 	offered := sortedKeys(p.Contract.Bin)
 	for name := range p.commands {
-		if p.commands[name] = outputs[p.Contract.Bin[name]].Path; !isExecutable(p.commands[name]) {
+		if p.commands[name] = outputs[p.Contract.Bin[name]].Path; !system.IsExecutable(p.commands[name]) {
 			return p.errorf("source", "has a command %q that is not an executable file", name).
 				Fixf("Ask its author to correct the path in \"bin\", or to commit the file with mode 0755.")
 		}
@@ -148,7 +146,7 @@ func (p *plugin) takeCommands(bin string) ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		name, file := entry.Name(), filepath.Join(bin, entry.Name())
-		if strings.HasPrefix(name, ".") || !isExecutable(file) { // wrapProgram keeps the real file as .name-wrapped
+		if strings.HasPrefix(name, ".") || !system.IsExecutable(file) { // wrapProgram keeps the real file as .name-wrapped
 			continue
 		}
 		names = append(names, name)

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"clawd/build/system"
 )
 
 // searchPaths knows the PATHs that an agent may have: the calling shell's, and
@@ -68,7 +70,7 @@ func (p *searchPaths) find(name string) string {
 func (p *searchPaths) findIn(dirs []string, name string) string {
 	for _, dir := range dirs {
 		if file := dir + "/" + name; p.exists(dir) && unix.Lstat(file, new(unix.Stat_t)) == nil { // a link that dangles now is watched too
-			if p.watch(file); isExecutable(file) && !p.isOurs(file) {
+			if p.watch(file); system.IsExecutable(file) && !p.isOurs(file) {
 				return file
 			}
 		}
@@ -123,9 +125,4 @@ func before(dirs []string, dir string) ([]string, bool) {
 		}
 	}
 	return dirs, false
-}
-
-func isExecutable(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }

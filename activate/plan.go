@@ -39,11 +39,10 @@ func (s *Set) Plan(ctx context.Context) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(s.trees)
 	plan.Spec = generations.Spec{
 		ConfigPath: s.Config.Path,
 		Tree:       map[string]string{},
-		Roots:      slices.Compact(s.trees),
+		Roots:      s.trees,
 		Files:      map[string][]byte{schema.InstalledName: schema.MarshalInstalled(plan.Installed), schema.ConfigName: s.Config.Text},
 		Outward:    generations.Outward{Links: map[string]string{}, Copies: map[string][]byte{}},
 	}

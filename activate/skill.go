@@ -10,8 +10,6 @@ import (
 	"clawd/schema"
 )
 
-const skillFile = "SKILL.md"
-
 func installedSkill(skill schema.Skill) schema.InstalledSkill {
 	return schema.InstalledSkill{Folder: skill.Folder, Name: cmp.Or(skill.Meta.Name, skill.Folder)}
 }
@@ -40,17 +38,17 @@ func (s bundledSkill) write(w *tree.Writer) ([]string, error) {
 	for _, path := range s.Writable {
 		links[path.Rel] = path.Target
 	}
-	dest, renamed := "skills/"+s.Folder, s.File != skillFile
+	dest, renamed := "skills/"+s.Folder, s.File != schema.SkillFile
 	leftOut, err := w.Copy(dest, s.Root, s.Rel, tree.CopyOptions{
 		Follow:  true,
-		Replace: map[string][]byte{skillFile: text},
+		Replace: map[string][]byte{schema.SkillFile: text},
 		Skip:    func(rel string) bool { return links[rel] != "" || renamed && rel == s.File },
 	})
 	if err != nil {
 		return nil, fmt.Errorf("skill %s: %w", s.Folder, err)
 	}
 	if renamed {
-		if err := w.Bytes(dest+"/"+skillFile, false, text); err != nil {
+		if err := w.Bytes(dest+"/"+schema.SkillFile, false, text); err != nil {
 			return nil, err
 		}
 	}

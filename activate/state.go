@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"clawd/build/system"
 	"clawd/generations/disk"
 	"clawd/generations/tree"
 	"clawd/resolve"
@@ -57,7 +58,7 @@ func (s *Set) stateDirs(p *plugin) []string {
 
 func (s *Set) checkStateDirs(p *plugin) error {
 	for _, dir := range s.stateDirs(p) {
-		if dir == s.Env.ClawdHome || strings.HasPrefix(dir, s.Env.ClawdHome+"/") {
+		if system.Within(dir, s.Env.ClawdHome) {
 			return p.errorf("source", "wants the state dir %s, which is clawd's own", s.tilde(dir)).
 				Fixf("Ask the plugin's author to choose another folder.")
 		}
@@ -101,8 +102,8 @@ func (s *Set) checkWritable(p *plugin) error {
 	for _, skill := range p.skills {
 		for _, w := range s.writables(p, skill) {
 			switch {
-			case strings.EqualFold(w.Rel, skillFile):
-				return p.errorf("writable", "cannot have a writable %s: no update or rollback would reach it", skillFile).
+			case strings.EqualFold(w.Rel, schema.SkillFile):
+				return p.errorf("writable", "cannot have a writable %s: no update or rollback would reach it", schema.SkillFile).
 					Fixf("Take it out of writable. To edit the skill, use a checkout as its source.")
 			case strings.Contains(w.Rel, "*"):
 				return p.errorf("writable", "has the pattern %q in writable, which takes only paths", w.Rel).

@@ -19,14 +19,15 @@ func Find(command string, dirs []string) (path string, ok bool) {
 		return "", false
 	}
 	for _, dir := range dirs {
-		if path := filepath.Join(dir, command); filepath.IsAbs(dir) && isExecutable(path) {
+		if path := filepath.Join(dir, command); filepath.IsAbs(dir) && IsExecutable(path) {
 			return path, true
 		}
 	}
 	return "", false
 }
 
-func isExecutable(path string) bool {
+// IsExecutable reports whether path leads to a regular file with an execute bit.
+func IsExecutable(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
 }
@@ -80,7 +81,7 @@ func Unshim(ctx context.Context, path string, dirs []string) string {
 		}
 	}
 	if manager != "" {
-		if answer, err := Ask(ctx, nil, manager, "which", command); err == nil && filepath.IsAbs(answer) && isExecutable(answer) {
+		if answer, err := Ask(ctx, nil, manager, "which", command); err == nil && filepath.IsAbs(answer) && IsExecutable(answer) {
 			return answer
 		}
 	}
