@@ -62,10 +62,10 @@ func sourceNeeds(n *node, dir string) []Need {
 	ph := n.Phases
 	switch {
 	case ph.Go != nil && n.env["CGO_ENABLED"] != "0" && requiresCgo(filepath.Join(dir, n.manifestDir())):
-		return []Need{commandNeed(true, "cc", "gcc", "clang")}
+		return []Need{commandNeed("cc", "gcc", "clang")}
 	case ph.Go == nil && ph.Cargo == nil && ph.NPM == nil && hasFile(dir, "Makefile") &&
 		n.env["buildCommand"]+n.env["buildPhase"]+n.env["dontBuild"]+n.env["dontUnpack"]+n.env["phases"] == "":
-		return []Need{commandNeed(true, "make")}
+		return []Need{commandNeed("make")}
 	}
 	return nil
 }

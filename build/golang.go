@@ -202,7 +202,7 @@ func (g *goJob) checkCgo(ctx context.Context) error {
 	var list bytes.Buffer
 	err := g.run(ctx, map[string]string{"CGO_ENABLED": "1"}, &list, g.log,
 		"list", "-e", "-deps", "-f", "{{if and .CgoFiles (not .Standard)}}{{.ImportPath}}{{end}}", "./...")
-	if need, users := commandNeed(true, "cc", "gcc", "clang"), strings.Fields(list.String()); len(users) > 0 && !g.waived(need) {
+	if need, users := commandNeed("cc", "gcc", "clang"), strings.Fields(list.String()); len(users) > 0 && !g.waived(need) {
 		return g.missing(g.n, need).Detailf("The package %s uses cgo.", users[0])
 	}
 	g.env["CGO_ENABLED"], g.vars["CGO_ENABLED"] = "0", "0"

@@ -14,7 +14,6 @@ type Need struct {
 	Commands   []string // any one will do
 	Package    string   // its name in nixpkgs, if a recipe names it
 	MinVersion string
-	BuildOnly  bool
 	Hint       string // how to get it
 }
 
@@ -48,20 +47,20 @@ func (p *plan) atRunTime(paths []schema.Path) []*node {
 func (p *plan) ownRuntimeNeeds(n *node) []Need {
 	switch {
 	case n.System != nil:
-		return n.packageNeeds(false)
+		return n.packageNeeds()
 	case n.Phases != nil && n.Phases.NPM != nil:
-		return []Need{commandNeed(false, "node")}
+		return []Need{commandNeed("node")}
 	}
 	return nil
 }
 
-func commandNeed(buildOnly bool, commands ...string) Need {
-	return Need{Commands: commands, BuildOnly: buildOnly, Hint: system.Hint(commands[0])}
+func commandNeed(commands ...string) Need {
+	return Need{Commands: commands, Hint: system.Hint(commands[0])}
 }
 
 // packageNeeds asks for the commands that recipes name by path, or else for the package's own.
-func (n *node) packageNeeds(buildOnly bool) []Need {
-	need := Need{Commands: n.pkg.Commands, Package: n.pkg.Attr, MinVersion: n.pkg.MinVersion, BuildOnly: buildOnly, Hint: n.pkg.Hint}
+func (n *node) packageNeeds() []Need {
+	need := Need{Commands: n.pkg.Commands, Package: n.pkg.Attr, MinVersion: n.pkg.MinVersion, Hint: n.pkg.Hint}
 	var needs []Need
 	if n.pkg.Kind == system.Tool && (len(n.used) == 0 || need.MinVersion != "") {
 		needs = append(needs, need)
@@ -107,10 +106,10 @@ func writesPaths(script string) bool {
 // toolchainNeeds lists what a recipe's builder cannot do without.
 func toolchainNeeds(n *node) []Need {
 	var needs []Need
-	add := func(commands ...string) { needs = append(needs, commandNeed(true, commands...)) }
+	add := func(commands ...string) { needs = append(needs, commandNeed(commands...)) }
 	switch ph := n.Phases; {
 	case n.Nix != nil:
-		return []Need{{Commands: []string{"nix"}, BuildOnly: true, Hint: "Install it from https://nixos.org/download, or remove builder = \"nix\"."}}
+		return []Need{{Commands: []string{"nix"}, Hint: "Install it from https://nixos.org/download, or remove builder = \"nix\"."}}
 	case ph == nil:
 		return nil
 	case ph.Go != nil:
@@ -152,7 +151,7 @@ func (p *plan) buildNeeds(n *node) []Need {
 		input := p.nodeOf(at)
 		// In nixpkgs, unzip is also the hook that lets the unpack phase read a zip.
 		if input != nil && input.System != nil && (input.pkg.Attr != "unzip" || len(input.used) > 0 || slices.Contains(n.scriptWords(), "unzip")) {
-			needs = append(needs, input.packageNeeds(true)...)
+			needs = append(needs, input.packageNeeds()...)
 		}
 	}
 	return needs

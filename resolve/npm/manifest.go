@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -118,7 +117,6 @@ func (p *project) bundles(name string) bool {
 	return false
 }
 
-// readJSON reads a file that must lie inside dir.
 // readText reads a file that must lie in dir.
 func readText(dir, name string) ([]byte, error) {
 	path, err := tree.Resolve(dir, name)
@@ -127,9 +125,6 @@ func readText(dir, name string) ([]byte, error) {
 	}
 	if err != nil {
 		return nil, schema.Errorf("cannot read %s: %w", name, err).Fixf("Make it a file inside the package's folder.")
-	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
 	}
 	data, err := schema.ReadFile(path)
 	return schema.Text(data), err

@@ -24,9 +24,6 @@ func Transient(err error) error {
 	return transient{error: err}
 }
 
-// IsTransient reports whether Retry would try again after err.
-func IsTransient(err error) bool { return errors.As(err, new(transient)) }
-
 // Retry calls try until it succeeds, fails with an error that is not
 // [Transient], or has used up its attempts. The error that it returns is never
 // transient, so nested calls do not multiply the attempts.
